@@ -1,0 +1,30 @@
+PYTHON ?= $(shell command -v python3.11 || command -v python3)
+export PATH := $(CURDIR)/.venv/bin:$(PATH)
+
+.PHONY: install repro test lint bench pins
+
+install: .venv/.installed
+
+# Bytecode is compiled now because every stage is a new process.
+.venv/.installed: pyproject.toml requirements.txt
+	test -x .venv/bin/python || $(PYTHON) -m venv .venv
+	.venv/bin/python -m pip install --quiet uv
+	.venv/bin/uv pip install --quiet --python .venv/bin/python --compile-bytecode -r requirements.txt -e .
+	touch $@
+
+repro: install
+	.venv/bin/dvc repro
+
+test: install
+	.venv/bin/pytest -n 2 --dist loadgroup
+
+lint: install
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/mypy
+
+bench: install
+	.venv/bin/python benchmarks/speed.py
+
+pins: install
+	.venv/bin/uv pip compile --quiet pyproject.toml --extra dev --universal --python-version 3.11 --no-header --no-annotate -o requirements.txt

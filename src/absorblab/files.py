@@ -1,0 +1,78 @@
+"""Reading text and YAML, and writing files whole or not at all."""
+
+import hashlib
+import os
+from pathlib import Path
+from typing import Any
+
+from absorblab.errors import InputError
+
+MAX_BYTES = 100_000_000
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise InputError(f"the file is over the limit of {MAX_BYTES // 10**6} MB. Split it.")
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"cannot be read ({error.strerror}). Check the path.") from None
+
+
+def read_text(path: Path) -> str:
+    from charset_normalizer import from_bytes
+
+    # Tables are mostly digits and symbols, which the default threshold takes for noise.
+    text = from_bytes(read_bytes(path), cp_isolation=ENCODINGS, threshold=1.0).best()
+    if text is None:
+        raise InputError("this is not text. Save it as UTF-8, or a table as CSV or xlsx.")
+    return str(text).lstrip("\ufeff")
+
+
+def read_mapping(path: Path) -> dict[str, Any]:
+    """The content of a YAML or JSON file."""
+    from ruamel.yaml import YAML, YAMLError
+
+    try:
+        content = YAML(typ="safe").load(read_text(path))
+    except YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        line = f"line {mark.line + 1}: " if mark else ""
+        problem = getattr(error, "problem", error)
+        raise InputError(f"{line}{problem}. Mend the YAML or JSON there.") from None
+    if not isinstance(content, dict):
+        raise InputError("expected `key: value` lines of YAML, or a JSON object.")
+    return content
+
+
+def digest(content: str | bytes) -> str:
+    """A short fingerprint. Line ends don't count, because git may change them."""
+    data = content.encode() if isinstance(content, str) else content
+    return hashlib.sha256(data.replace(b"\r\n", b"\n")).hexdigest()[:16]
+
+
+def digest_of(path: Path) -> str:
+    """Of a file's content, or else of the names of the tables in a folder, if it exists."""
+    return digest(
+        path.read_bytes() if path.is_file() else str([file.name for file in tables_in(path)])
+    )
+
+
+def tables_in(folder: Path) -> list[Path]:
+    """Not the hidden and lock files that systems and spreadsheets leave."""
+    return sorted(file for file in folder.glob("[!.~]*") if file.is_file())
+
+
+def write(path: Path, content: str | bytes) -> None:
+    """Replace `path` in one step, so that an interruption leaves the old file or the new."""
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            partial.write_bytes(content.encode() if isinstance(content, str) else content)
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written ({error.strerror}). Check the path.") from None
