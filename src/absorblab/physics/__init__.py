@@ -1,0 +1,1 @@
+"""Acoustics of layered absorbers, and lab reductions. SI units; time goes as exp(+jωt)."""

@@ -1,0 +1,49 @@
+"""Octave and third-octave bands (IEC 61260, base ten)."""
+
+from functools import cache
+from typing import Literal
+
+import numpy as np
+
+from absorblab.arrays import Array
+
+Band = Literal["third", "octave"]
+
+_DECADE = (10, 12.5, 16, 20, 25, 31.5, 40, 50, 63, 80)
+THIRDS = np.array([centre * 10**power for power in range(4) for centre in _DECADE], float)[:34]
+OCTAVES = THIRDS[2::3]
+BUILDING_THIRDS = THIRDS[(THIRDS >= 100) & (THIRDS <= 5000)]
+DECADES = {"third": 0.1, "octave": 0.3}  # the width of a band
+
+
+def band_of(frequencies: Array) -> Band | None:
+    """The bands whose centres these are, or None for narrow-band lines."""
+    if np.isin(frequencies, OCTAVES).all():
+        return "octave"
+    return "third" if np.isin(frequencies, THIRDS).all() else None
+
+
+@cache
+def gauss_rule(points: int) -> tuple[Array, Array]:
+    """Gauss–Legendre nodes and weights on [0, 1]."""
+    nodes, weights = np.polynomial.legendre.leggauss(points)
+    return (nodes + 1) / 2, weights / 2
+
+
+def band_rule(band: Band, points: int) -> tuple[Array, Array]:
+    """Frequency ratios to the centre, and weights, that average a band of pink noise."""
+    nodes, weights = gauss_rule(points)
+    return 10 ** (DECADES[band] * (nodes - 0.5)), weights
+
+
+def to_bands(frequencies: Array, alpha: Array, band: Band) -> tuple[Array, Array]:
+    """Nominal centres, and the mean of the rising lines in each band that they span whole."""
+    nominal = THIRDS if band == "third" else OCTAVES
+    exact = 10 ** (np.round(10 * np.log10(nominal)) / 10)
+    low, high = exact * 10 ** (-DECADES[band] / 2), exact * 10 ** (DECADES[band] / 2)
+    inside = (frequencies >= low[:, None]) & (frequencies < high[:, None])
+    # A line stands for its surroundings, so the span reaches a little past the outer two.
+    steps = np.diff(frequencies) if frequencies.size > 1 else np.zeros(1)
+    first, last = frequencies[0] - 0.7 * steps[0], frequencies[-1] + 0.7 * steps[-1]
+    whole = (first <= low) & (high <= last) & inside.any(axis=1)
+    return nominal[whole], inside[whole] @ alpha / inside[whole].sum(axis=1)
