@@ -1,0 +1,2 @@
+# No physics: any descriptors, and data-only models.
+name: none

@@ -1,0 +1,1 @@
+"""From users' tables to specimens, stacks and spectra."""
