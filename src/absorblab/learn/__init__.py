@@ -1,0 +1,1 @@
+"""Learning on plain arrays. Nothing here knows any acoustics."""

@@ -1,0 +1,68 @@
+"""Bayesian calibration of a simulator's parameters, by Laplace's approximation."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from absorblab.arrays import Array, Real
+
+Prior = tuple[float, float, float]  # lowest, typical, highest
+
+NOISE_FLOOR = 0.005
+FIRST_NOISE = 0.1
+
+
+def bounded(prior: Prior, score: Real) -> Real:
+    """Map a standard normal score into the prior's bounds: logistic, on a logarithmic scale."""
+    low, typical, high = np.log(prior)
+    return np.exp(low + (high - low) / (1 + (high - typical) / (typical - low) * np.exp(-score)))
+
+
+class Posterior(NamedTuple):
+    scores: Array
+    covariance: Array
+    log_evidence: float
+
+
+def calibrate(
+    residuals: Callable[[Array], Array],
+    jacobian: Callable[[Array], Array],
+    size: int,
+    counts: Array,
+    redundancy: float,
+) -> Posterior:
+    """Fit `size` scores with a standard normal prior to curves, a row of `residuals` each.
+
+    `counts` are the values that each curve has; its other residuals are 0. A simulator errs
+    smoothly, so `redundancy` neighbouring values count as one observation. The noise level is
+    estimated along the way, and a curve that fits badly weighs less.
+    """
+    scores, noise = np.zeros(size), FIRST_NOISE
+    error, damping = residuals(scores), 0.0
+    weights = np.full(len(counts), 1 / (noise**2 * redundancy))
+
+    def cost(error: Array, scores: Array) -> float:
+        return float(weights @ (error**2).sum(axis=1) + scores @ scores)
+
+    for _ in range(30):  # Levenberg–Marquardt, with the weights renewed at each step
+        root = np.sqrt(weights)[:, None]
+        slope = (jacobian(scores) * root[..., None]).reshape(error.size, size)
+        precision = slope.T @ slope + np.eye(size)
+        gradient, before = slope.T @ (error * root).ravel() + scores, cost(error, scores)
+        for _ in range(8):
+            step = np.linalg.solve(precision + damping * np.diag(np.diag(precision)), -gradient)
+            step /= max(1, np.abs(step).max(initial=0) / 1.5)
+            trial = residuals(scores + step)
+            if cost(trial, scores + step) <= before:
+                scores, error, damping = scores + step, trial, damping / 10
+                break
+            damping = max(10 * damping, 0.01)
+        gain, variance = before - cost(error, scores), (error**2).sum(axis=1) / counts
+        previous, noise = noise, max(float(np.sqrt(variance).mean()), NOISE_FLOOR)
+        weights = 2 / ((noise**2 + np.maximum(variance, NOISE_FLOOR**2)) * redundancy)
+        if gain < 0.05 and abs(np.log(noise / previous)) < 0.05:
+            break
+    fit = counts.sum() / redundancy * np.log(noise) + 0.5 * scores @ scores
+    evidence = -fit - 0.5 * np.linalg.slogdet(precision)[1]
+    return Posterior(scores, np.linalg.inv(precision), float(evidence))

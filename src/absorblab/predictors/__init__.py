@@ -1,0 +1,1 @@
+"""One interface over data-only, physics-only and hybrid models."""

@@ -1,0 +1,79 @@
+"""Calibrated physics plus a learned correction. Without a layout, the Gaussian process alone."""
+
+from typing import ClassVar, Literal
+
+import numpy as np
+
+from absorblab.arrays import Array, chunks, evenly
+from absorblab.datasets.specimens import Geometry
+from absorblab.learn.gaussian_process import GaussianProcess, Inputs
+from absorblab.learn.kronecker import MAX_ROWS
+from absorblab.predictors.base import Curves, Predictor, Recipe, Training, novelty
+from absorblab.predictors.physics import Calibration, Physics
+from absorblab.predictors.scaling import Scaling
+
+# Student's t with 10 degrees of freedom. Lab errors have heavier tails than a Gaussian, and the
+# physics was calibrated on the very curves from which the process learns its error.
+T_90 = 1.812
+
+
+class Corrected(Predictor):
+    kind: Literal["hybrid"] = "hybrid"
+    scaling: Scaling
+    physics: Calibration | None
+    process: GaussianProcess
+
+    def predict(self, geometry: Geometry, frequencies: Array) -> Curves:
+        parts = chunks(len(geometry), len(self.frequencies_hz), 200_000)
+        alpha, variance = zip(
+            *(self._predict(geometry[p], frequencies) for p in parts), strict=True
+        )
+        return Curves(np.concatenate(alpha), T_90 * np.sqrt(np.concatenate(variance)))
+
+    def inputs(self, geometry: Geometry) -> Inputs:
+        return _inputs(
+            geometry, self.scaling, self.physics, self.frequencies_hz, self.process.guide
+        )
+
+    def _predict(self, geometry: Geometry, frequencies: Array) -> tuple[Array, Array]:
+        inputs, process = self.inputs(geometry), self.process
+        if self.physics is None:
+            alpha, variance = process.predict(inputs, process.axis, inputs.guide)
+            # With no physics, nothing shows how much a descriptor matters beyond its range.
+            variance = variance * novelty(inputs.x, process.x) ** 4
+            return self.at(frequencies, alpha), self.at(frequencies, variance)
+        same = np.array_equal(frequencies, self.frequencies_hz)
+        guide = inputs.guide if same else self.physics.simulate(geometry, frequencies)[0]
+        return process.predict(inputs, np.log2(frequencies), guide)
+
+
+class Hybrid(Recipe):
+    kind: Literal["hybrid"] = "hybrid"
+    physics: Physics
+    uses_physics: ClassVar[bool] = True
+
+    @property
+    def stage(self) -> str:
+        return "physics"
+
+    def fit(self, training: Training) -> Corrected:
+        specimens = training.specimens[evenly(len(training.specimens), MAX_ROWS)]
+        frequencies, alpha = specimens.frequencies_hz, specimens.alpha
+        physics = training.fit(self.physics) if training.layout.layers else None
+        scaling = Scaling.fit(specimens.geometry, by_ratio=True)
+        inputs = _inputs(specimens.geometry, scaling, physics, frequencies, alpha)
+        process = GaussianProcess.fit(inputs, np.log2(frequencies), alpha)
+        return Corrected(
+            frequencies_hz=frequencies, scaling=scaling, physics=physics, process=process
+        )
+
+
+def _inputs(
+    geometry: Geometry, scaling: Scaling, physics: Calibration | None, bands: Array, level: Array
+) -> Inputs:
+    """Where there is no physics, the guide is flat at the mean of `level`."""
+    x = scaling.transform(geometry)
+    if physics is None:
+        return Inputs(x, np.full((len(x), len(bands)), np.nanmean(level)), np.zeros(len(x)))
+    guide, doubt = physics.simulate(geometry, bands)
+    return Inputs(x, guide, doubt.mean(axis=1))
