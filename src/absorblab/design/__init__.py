@@ -1,0 +1,1 @@
+"""Searching for absorbers, over physics alone or over any fitted model."""

@@ -1,0 +1,104 @@
+"""Which specimens to measure next."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+import numpy as np
+
+from absorblab.arrays import Array, evenly
+from absorblab.datasets.specimens import Geometry, labels
+from absorblab.design.space import Values, take
+from absorblab.design.subjects import StudySpecimen
+from absorblab.errors import InputError
+from absorblab.predictors.hybrid import T_90, Corrected
+from absorblab.predictors.saved import Model
+
+Goal = Literal["uncertainty", "best"]
+POOL = 1200  # candidates whose covariance is held
+SCREENED = {False: 50_000, True: 3000}  # for the goal `best`, by whether the field is diffuse
+ALIKE = 0.6  # the posterior correlation above which two candidates are one experiment
+
+
+def choose(
+    predictor: Corrected, pool: Geometry, count: int, lead: Array | None = None
+) -> list[int]:
+    """Greedily, each pick as if the earlier ones were measured already.
+
+    A pick most reduces the variance over the whole pool or, given each candidate's `lead` over
+    the best measured in standard deviations, most probably beats that.
+    """
+    covariance, noise = predictor.process.row_covariance(predictor.inputs(pool))
+    spread = np.sqrt(np.diag(covariance))
+    likeness = covariance / np.outer(spread, spread)
+    picks: list[int] = []
+    for _ in range(min(count, len(pool))):
+        gain = (covariance**2).sum(axis=0) / (np.diag(covariance) + noise)
+        if lead is not None:
+            gain = lead - 1e3 * np.maximum(likeness[picks].max(axis=0, initial=0) - ALIKE, 0)
+        gain[picks] = -np.inf
+        picks.append(pick := int(gain.argmax()))
+        covariance -= np.outer(
+            covariance[pick], covariance[pick] / (covariance[pick, pick] + noise[pick])
+        )
+    return picks
+
+
+def suggest(
+    model: Model,
+    count: int = 5,
+    goal: Goal = "uncertainty",
+    spec: Mapping[str, Any] | None = None,
+    candidates: Geometry | None = None,
+) -> list[dict[str, Any]]:
+    """Table rows for unmeasured specimens, each with its `predicted` mean α and 90 % `margin`.
+
+    They come from `candidates`, or from the `variables` and `max_depth_mm` of a design `spec`,
+    or else from new combinations of what the study was built from.
+    """
+    if not isinstance(model.predictor, Corrected):
+        raise InputError(f"{model.name} has no covariance to choose by. Use the hybrid model.")
+    if goal not in ("uncertainty", "best") or not 1 <= count <= 100:
+        raise InputError("the goal must be uncertainty or best, and the count from 1 to 100.")
+    spec = spec or {}
+    subject = StudySpecimen(spec, model)
+    if candidates is None:
+        values = subject.space.sample(
+            SCREENED[subject.diffuse] if goal == "best" else POOL, spec.get("seed", 0)
+        )
+    else:
+        model.layout.check(model.complete(candidates))
+        values = dict(candidates.columns)
+    values = take(values, _unmeasured(subject, values, spec.get("max_depth_mm", np.inf)))
+    if not len(next(iter(values.values()))):
+        raise InputError(
+            "every candidate is measured already, or too deep. Offer more with --spec."
+        )
+
+    alpha, lower, upper = subject.spectra(values)
+    predicted, margin = alpha.mean(axis=1), (upper - lower).mean(axis=1) / 2
+    rows, lead = evenly(len(alpha), POOL), None
+    if goal == "best":
+        measured = model.predictor.at(subject.frequencies, model.specimens.alpha)
+        if np.isnan(measured).any(axis=1).all():
+            raise InputError("no specimen has all of these bands, so there is no best to beat.")
+        lead = (predicted - np.nanmax(measured.mean(axis=1))) * T_90 / margin
+        rows = np.argsort(-lead)[:POOL]
+        lead = lead[rows]
+    picks = rows[choose(model.predictor, subject.geometry(take(values, rows)), count, lead)]
+    return [
+        subject.row(values, row)
+        | {"predicted": float(predicted[row]), "margin": float(margin[row])}
+        for row in picks
+    ]
+
+
+def _unmeasured(subject: StudySpecimen, values: Values, max_depth: float) -> Array:
+    """The rows that are buildable and new, each once."""
+    measured, geometry = subject.model.specimens.geometry, subject.geometry(values)
+    builds = [
+        np.r_[labels(column), labels(geometry.columns[name])]
+        for name, column in measured.columns.items()
+    ]
+    first = np.unique(["|".join(row) for row in zip(*builds, strict=True)], return_index=True)[1]
+    new = np.sort(first[first >= len(measured)]) - len(measured)
+    return new[(subject.buildable(values) & ~(subject.depth(values) > max_depth))[new]]
