@@ -1,0 +1,6 @@
+defaults:
+  - shared/tuned_grnn@_here_
+  - /optimizer: pso
+  - _self_
+
+name: grnn_pso

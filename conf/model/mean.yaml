@@ -1,0 +1,3 @@
+# The mean of the training curves.
+name: mean
+kind: mean

@@ -1,0 +1,2 @@
+folds: 5  # for tuning, by specimen
+seed: ${seed}

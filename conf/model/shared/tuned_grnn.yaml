@@ -1,0 +1,3 @@
+kind: tuned_grnn
+bounds: [0.001, 50]  # of the spread
+per_input: false

@@ -1,0 +1,49 @@
+"""The `absorblab` command. Each command imports what it needs when it runs, so help is instant."""
+
+import sys
+import warnings
+
+import typer
+
+from absorblab.cli import experiments, models, physics, projects, tables
+from absorblab.cli.output import remark
+from absorblab.errors import InputError
+
+app = typer.Typer(
+    help="Predict and design sound absorbers from a handful of lab measurements.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (
+    projects.init,
+    projects.add,
+    tables.inspect,
+    physics.simulate,
+    models.predict,
+    models.design,
+    models.suggest,
+    experiments.ui,
+):
+    app.command()(command)
+app.command(context_settings={"ignore_unknown_options": True})(experiments.sweep)
+app.add_typer(tables.reduce, name="reduce")
+
+
+@app.callback(invoke_without_command=True)
+def _options(version: bool = typer.Option(False, "--version", help="Show the version.")) -> None:
+    if version:
+        from importlib.metadata import version as installed
+
+        print(installed("absorblab"))
+        raise typer.Exit
+
+
+def main() -> None:
+    warnings.showwarning = lambda message, *_, **__: remark(f"Warning: {message}")
+    try:
+        app()
+    except InputError as error:
+        remark(f"Error: {error}")
+        sys.exit(1)

@@ -1,0 +1,3 @@
+from absorblab.cli import main
+
+main()

@@ -1,0 +1,125 @@
+"""`absorblab sweep` and `absorblab ui`."""
+
+import signal
+import sys
+from contextlib import suppress
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from absorblab.cli import output
+from absorblab.cli.output import remark, say
+
+if TYPE_CHECKING:
+    from absorblab.pipeline.sweep import Outcome
+
+HYDRA_FLAGS = {"--cfg", "-c", "--info", "-i", "--hydra-help"}
+
+
+def sweep(
+    overrides: Annotated[
+        list[str] | None, typer.Argument(help="Hydra overrides; commas make an axis.")
+    ] = None,
+    multirun: Annotated[
+        bool, typer.Option("--multirun", "-m", help="Hydra's flag; always on.")
+    ] = True,
+) -> None:
+    """Compare models, settings and seeds: one MLflow run per job, and a ranked table.
+
+    \b
+    absorblab sweep -m study=foam model=grnn_eo,grnn_pso seed=0,1
+    absorblab sweep -m model=grnn model.spread=1,2,4 hydra/launcher=joblib
+    absorblab sweep -m preset=optimizers    (or ensembles, learning_curve)
+    absorblab sweep --cfg job model=hybrid  (shows every key)
+
+    Running a sweep again does only the jobs that are missing.
+    """
+    from absorblab.pipeline import sweep as sweeping
+    from absorblab.pipeline.project import Project
+    from absorblab.pipeline.store import Store
+    from absorblab.pipeline.tracking import log_waiting
+    from absorblab.pipeline.ui import comparison_link
+
+    project, overrides = Project.find(), overrides or []
+    if HYDRA_FLAGS & set(overrides):
+        sweeping.explain(project, overrides)
+        return
+    name, outcomes = sweeping.sweep(project, overrides)
+    _show_ranking([outcome for outcome in outcomes if not outcome.run.failure])
+    failed = [outcome for outcome in outcomes if outcome.run.failure]
+    for outcome in failed:
+        remark(f"FAILED {' '.join(outcome.overrides)}: {outcome.run.failure}")
+    reused = sum(outcome.reused for outcome in outcomes)
+    say(f"Sweep {name}: {len(outcomes)} jobs, {reused} done earlier, {len(failed)} failed.")
+    store = Store(project)
+    link = comparison_link(store, log_waiting(project), f"sweep.{name}=true")
+    say(f"Compare{'' if store.served else ', once `absorblab ui` runs'}: {link}")
+    raise typer.Exit(1 if failed else 0)
+
+
+def _show_ranking(outcomes: list["Outcome"]) -> None:
+    """Within each study, by `cv` where there is one. `paper` is never ranked."""
+    from statistics import mean, stdev
+
+    groups: dict[tuple[str, str], dict[str, list[float]]] = {}
+    for outcome in outcomes:
+        run = outcome.run
+        if metric := next((m for m in ("cv_rmse", "holdout_rmse") if m in run.metrics), None):
+            study = run.tags["study"] + " (SIMULATED data)" * (run.tags["data"] != "measured")
+            others = [
+                o
+                for o in outcome.overrides
+                if o.split("=")[0] not in ("seed", "study", "model", "preset")
+            ]
+            setting = " ".join([run.tags["model"], *others]) + " (circular)" * (
+                "circular" in run.tags["data"]
+            )
+            groups.setdefault((study, metric), {}).setdefault(setting, []).append(
+                run.metrics[metric]
+            )
+    for (study, score), settings in groups.items():
+        ranked = sorted(settings.items(), key=lambda item: mean(item[1]))
+        scores = [
+            f"{mean(s):.4f}" + (f" ± {stdev(s):.4f}" if len(s) > 1 else "") for _, s in ranked
+        ]
+        say(f"\n{study}")
+        output.show_table(
+            {
+                "rank": range(1, len(ranked) + 1),
+                "model": [setting for setting, _ in ranked],
+                f"{score} ± sd": scores,
+                "seeds": [len(seeds) for _, seeds in ranked],
+            },
+            limit=None,
+        )
+
+
+def ui(
+    port: Annotated[
+        int | None, typer.Option(min=1, max=65535, help="By default, the first free from 5000.")
+    ] = None,
+) -> None:
+    """Serve the MLflow UI on this project's runs, and link to their comparison."""
+    from absorblab.pipeline import ui as serving
+    from absorblab.pipeline.project import Project
+    from absorblab.pipeline.store import Store
+    from absorblab.pipeline.tracking import log_waiting
+
+    project = Project.find()
+    store, experiment = Store(project), log_waiting(project)
+
+    def show_links(port: int) -> None:
+        say(f"All runs: {serving.comparison_link(store, experiment, port=port)}")
+        for study in project.studies:
+            say(f"{study}: {serving.comparison_link(store, experiment, f'study={study}', port)}")
+        sys.stdout.flush()
+
+    if store.served:
+        show_links(0)
+        return
+    port = serving.free_port(port)
+    remark("Starting MLflow; Ctrl+C stops it.")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the server stops too
+    with suppress(KeyboardInterrupt), serving.server(store, port) as process:
+        show_links(port)
+        process.wait()

@@ -1,0 +1,211 @@
+"""`absorblab predict`, `design` and `suggest`."""
+
+from itertools import count as counting
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+from absorblab.cli import output
+from absorblab.cli.output import AsCsv, AsJson, Out, Plot, remark, say
+from absorblab.errors import InputError
+
+Study = Annotated[str, typer.Argument(help="A study of the project that you are in.")]
+SIMULATED = "This study's curves are SIMULATED, so what follows rests on no measurement."
+IN_FULL = 8  # specimens; more get a line each
+
+
+def predict(
+    study: Study,
+    geometry: Annotated[
+        str, typer.Argument(help="A table of new specimens, or codes such as A5L40A5L30B2L50.")
+    ],
+    model: Annotated[str | None, typer.Option(help="Another model than the study's best.")] = None,
+    frequency: Annotated[
+        list[float] | None, typer.Option(help="In Hz; repeat it. By default, the measured bands.")
+    ] = None,
+    as_json: AsJson = False,
+    as_csv: AsCsv = False,
+    out: Out = None,
+    plot: Plot = None,
+) -> None:
+    """Curves, 90 % intervals and ratings for specimens that were never built."""
+    from absorblab.pipeline import api
+
+    result = api.predict(study, geometry, model, frequency or None)
+    names, bands = result.names.tolist(), result.frequencies_hz
+    curves = {"alpha": result.alpha, "lower_90": result.lower_90, "upper_90": result.upper_90}
+    if result.simulated:
+        remark(SIMULATED)
+    columns = result.columns()
+    output.emit_csv(columns, out, as_csv, Path(geometry))
+    if plot:
+        from absorblab.report.figures import curves_figure, save
+
+        title = (
+            f"{study}{' (SIMULATED data)' * result.simulated}: {result.model}, with 90 % intervals"
+        )
+        save(
+            curves_figure(title, bands, result.alpha, names, (result.lower_90, result.upper_90)),
+            plot,
+        )
+    if as_json:
+        rows = [
+            {
+                "specimen": name,
+                **{key: curves[key][row] for key in curves},
+                "ratings": ratings,
+                "outside_range": outside,
+            }
+            for row, (name, ratings, outside) in enumerate(
+                zip(names, result.ratings, result.outside, strict=True)
+            )
+        ]
+        about = {
+            "study": study,
+            "model": result.model,
+            "data": "simulated" if result.simulated else "measured",
+        }
+        output.show_json(about | {"frequencies_hz": bands, "predictions": rows})
+    elif not as_csv and len(names) > IN_FULL:
+        brief = {
+            key: columns[key]
+            for key in ("alpha_w", "class", "nrc", "outside_range")
+            if key in columns
+        }
+        output.show_table(
+            {"specimen": names} | {f"mean_{k}": v.mean(axis=1) for k, v in curves.items()} | brief
+        )
+    elif not as_csv:
+        for row, (name, ratings) in enumerate(zip(names, result.ratings, strict=True)):
+            say(f"{name}, by {result.model}")
+            output.show_table(
+                {"frequency_hz": [f"{band:g}" for band in bands]}
+                | {k: v[row] for k, v in curves.items()}
+            )
+            output.show_ratings(ratings)
+            for line in result.outside[row]:
+                say(f"Outside the measured range: {line}")
+            say()
+
+
+def design(
+    spec: Annotated[Path, typer.Argument(help="A design file: YAML or JSON.")],
+    as_json: AsJson = False,
+    plot: Plot = None,
+) -> None:
+    """The best buildable absorbers, by physics alone or by a study's model.
+
+    The exit code is 1 if no design meets the request.
+    """
+    from absorblab.pipeline import api
+
+    with output.progress_bar("Searching") as progress:
+        result = api.find_designs(spec, progress=progress)
+    if plot:
+        from absorblab.report.design_figures import design_figure
+        from absorblab.report.figures import save
+
+        save(design_figure(result), plot)
+    for line in filter(None, [SIMULATED * (result.get("data") == "simulated"), result["message"]]):
+        remark(line)
+    if as_json:
+        output.show_json(result)
+    else:
+        _show_designs(result)
+    raise typer.Exit(0 if result["designs"] else 1)
+
+
+def _show_designs(result: dict[str, Any]) -> None:
+    def build(design: dict[str, Any]) -> str:
+        if "layers" in design:
+            return " | ".join(
+                f"{layer['model']}: {_settings(layer, 'model')}" for layer in design["layers"]
+            )
+        return str(design["row"].get("code") or _settings(design["row"]))
+
+    def table(designs: list[dict[str, Any]]) -> None:
+        cautious = "expected" in designs[0]
+        output.show_table(
+            {
+                f"cautious {result['measure']}" if cautious else result["measure"]: [
+                    d["quality"] for d in designs
+                ]
+            }
+            | ({"expected": [d["expected"] for d in designs]} if cautious else {})
+            | {"depth_mm": [d["depth_mm"] and f"{d['depth_mm']:.1f}" for d in designs]}
+            | {"design": [build(design) for design in designs]}
+        )
+
+    best = result["designs"] or result["nearest"]
+    heading = "Best" if result["designs"] else "Nearest"
+    say(f"{heading} of {result['searched']:,} candidates ({result['search']}):")
+    table(best)
+    for line in best[0]["warnings"]:
+        say(f"Caution for the first: {line}")
+    if measured := result.get("best_measured"):
+        depth = f" at {measured['depth_mm']:g} mm" if measured["depth_mm"] else ""
+        score = f"{measured['quality']:.3f}{depth}"
+        say(f"Best {result['data']}: specimen {measured['specimen']}, {score}.")
+    if front := result["front"]:
+        say("\nWhat depth buys:")
+        table(front[:: -max(1, len(front) // 5)][::-1])
+
+
+def _settings(settings: dict[str, Any], *skipped: str) -> str:
+    shown = {
+        key: value for key, value in settings.items() if key not in skipped and value is not None
+    }
+    return ", ".join(f"{k} {v:g}" if isinstance(v, float) else f"{k} {v}" for k, v in shown.items())
+
+
+def suggest(
+    study: Study,
+    count: Annotated[int, typer.Option("--count", "-n", help="How many specimens.")] = 5,
+    goal: Annotated[
+        Literal["uncertainty", "best"],
+        typer.Option(help="Reduce the model's uncertainty, or beat the best measured mean α."),
+    ] = "uncertainty",
+    spec: Annotated[
+        Path | None, typer.Option(help="A design file whose variables, bands and depth apply.")
+    ] = None,
+    candidates: Annotated[
+        Path | None, typer.Option(help="A table of the specimens to choose from.")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="The sheet's name. By default, STUDY_next_1.csv.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Which specimens to measure next, as a sheet for the lab to fill in."""
+    import numpy as np
+
+    from absorblab.datasets.export import band_columns, by_column
+    from absorblab.pipeline import api
+
+    measured = api.load_model(study).specimens
+    if out and out.exists():
+        raise InputError(f"{out} exists, and may hold measurements. Choose another name.")
+    rows = api.suggest(study, count, goal, spec, candidates)
+    taken = {name.rpartition("_")[0] for name in measured.geometry.names.tolist()}
+    batch = next(
+        n
+        for n in counting(1)
+        if f"next_{n}" not in taken and not Path(f"{study}_next_{n}.csv").exists()
+    )
+    rows = [{"specimen": f"next_{batch}_{number}"} | row for number, row in enumerate(rows, 1)]
+    columns = {key: [row.get(key) for row in rows] for key in rows[0]}
+    sheet = by_column(
+        {k: v for k, v in row.items() if k not in ("predicted", "margin")} for row in rows
+    )
+    blank = np.full((len(rows), len(measured.frequencies_hz)), np.nan)
+    out = out or Path(f"{study}_next_{batch}.csv")
+    output.emit_csv(sheet | band_columns(measured.frequencies_hz, blank), out, printed=False)
+    if measured.simulated:
+        remark(SIMULATED)
+    if as_json:
+        output.show_json({"sheet": str(out), "suggestions": rows})
+    else:
+        output.show_table(columns, ".4g")
+        say("`predicted` is the mean α, and `margin` half of its 90 % interval.")
+    remark(f"Wrote {out}. Fill it in, put it in data/raw/{study}/added/, and run `dvc repro`.")

@@ -1,0 +1,195 @@
+"""`absorblab inspect` and `absorblab reduce`."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+
+from absorblab.cli import output
+from absorblab.cli.output import AsCsv, AsJson, Out, Plot, remark, say
+from absorblab.errors import InputError
+
+reduce = typer.Typer(help="Raw lab readings to absorption coefficients.", no_args_is_help=True)
+
+Files = Annotated[list[Path], typer.Argument(help="One file of readings per specimen.")]
+Bands = Annotated[Literal["third", "octave"] | None, typer.Option(help="Average into these bands.")]
+Temperature = Annotated[float, typer.Option("--temperature-c", "--temperature", help="Of the air.")]
+Humidity = Annotated[float, typer.Option("--humidity-pct", "--humidity", help="Relative humidity.")]
+Pressure = Annotated[float, typer.Option(help="Static pressure.")]
+WhenEmpty = Annotated[float | None, typer.Option(help="If it differed in the empty room.")]
+
+
+def inspect(
+    file: Annotated[Path, typer.Argument(help="A CSV, TSV or xlsx table of specimens.")],
+    as_csv: Annotated[
+        bool, typer.Option("--csv", help="Print the table in canonical form.")
+    ] = False,
+) -> None:
+    """Show a table as it was understood, and flag suspect curves."""
+    import numpy as np
+
+    from absorblab.datasets.export import canonical
+    from absorblab.datasets.screening import gaps, suspect_curves
+    from absorblab.datasets.specimens import is_blank, is_text
+    from absorblab.datasets.table import read_table
+
+    specimens, notes = read_table(file)
+    if as_csv:
+        output.emit_csv(canonical(specimens), None, printed=True)
+    else:
+        bands = specimens.frequencies_hz
+        span = (
+            f"{len(bands)} bands from {bands[0]:g} to {bands[-1]:g} Hz"
+            if len(bands)
+            else "no α columns"
+        )
+        say(f"{file}: {len(specimens)} specimens, {span}")
+        for name, column in specimens.geometry.columns.items():
+            known = np.unique(column[~is_blank(column)])
+            if is_text(column):
+                some = ", ".join(known[:6]) + ", …" * (len(known) > 6)
+                say(f"  {name}: {len(known)} categories ({some})")
+            else:
+                say(f"  {name}: " + (f"{known[0]:g} to {known[-1]:g}" if known.size else "blank"))
+        say()
+        shown = np.linspace(0, len(bands) - 1, min(len(bands), 6)).round().astype(int)
+        output.show_table(canonical(specimens.in_bands(shown)), "g")
+        say()
+    report = remark if as_csv else say
+    for line in (notes + gaps(specimens))[:40]:
+        report(f"Note: {line}")
+    for line in suspect_curves(specimens)[:40]:
+        report(f"Suspect, and kept as it is: {line}")
+
+
+@reduce.command()
+def tube(
+    files: Files,
+    spacing_mm: Annotated[float | None, typer.Option(help="Between the microphones.")] = None,
+    distance_mm: Annotated[
+        float | None, typer.Option(help="From the specimen to the nearer microphone.")
+    ] = None,
+    diameter_mm: Annotated[
+        float | None, typer.Option(help="Of the tube; sets the upper limit.")
+    ] = None,
+    swapped: Annotated[
+        Path | None, typer.Option(help="H12 with the microphones interchanged.")
+    ] = None,
+    keep_invalid: Annotated[
+        bool, typer.Option("--keep-invalid", help="Keep lines outside the valid range.")
+    ] = False,
+    temperature_c: Temperature = 20.0,
+    humidity_pct: Humidity = 50.0,
+    pressure_kpa: Pressure = 101.325,
+    bands: Bands = None,
+    as_json: AsJson = False,
+    as_csv: AsCsv = False,
+    out: Out = None,
+    plot: Plot = None,
+) -> None:
+    """An impedance tube's transfer function (ISO 10534-2), or its export of α.
+
+    Columns: frequency_hz, with h12_real and h12_imag or with alpha.
+    """
+    given = dict(locals())
+    from absorblab.datasets.readings import Tube
+
+    if swapped and len(files) > 1:
+        raise InputError("--swapped belongs to one specimen. Reduce the files one at a time.")
+    _reduce(Tube, given)
+
+
+@reduce.command()
+def room(
+    files: Files,
+    volume_m3: Annotated[float, typer.Option("--volume-m3", "--volume", help="Of the room.")],
+    area_m2: Annotated[float, typer.Option("--area-m2", "--area", help="Of the specimen.")],
+    temperature_c: Temperature = 20.0,
+    humidity_pct: Humidity = 50.0,
+    pressure_kpa: Pressure = 101.325,
+    empty_temperature_c: WhenEmpty = None,
+    empty_humidity_pct: WhenEmpty = None,
+    empty_pressure_kpa: WhenEmpty = None,
+    bands: Bands = None,
+    as_json: AsJson = False,
+    as_csv: AsCsv = False,
+    out: Out = None,
+    plot: Plot = None,
+) -> None:
+    """Reverberation times (ISO 354), corrected for the air's attenuation (ISO 9613-1).
+
+    Columns: frequency_hz, t_empty_s and t_specimen_s.
+    """
+    given = dict(locals())
+    from absorblab.datasets.readings import Room
+
+    _reduce(Room, given)
+
+
+@reduce.command()
+def material(
+    mass_g: Annotated[float, typer.Option(min=1e-9, help="Of the dry specimen.")],
+    volume_cm3: Annotated[float, typer.Option(min=1e-9, help="Its outer volume.")],
+    solid_density_kg_m3: Annotated[
+        float, typer.Option(min=1, help="By default aluminium's.")
+    ] = 2700.0,
+    bubble_pressure_pa: Annotated[
+        float | None, typer.Option(min=1e-9, help="At the first bubble.")
+    ] = None,
+    surface_tension_n_m: Annotated[
+        float, typer.Option(min=1e-9, help="By default water's.")
+    ] = 0.0728,
+    contact_angle_deg: Annotated[float, typer.Option(min=0, max=89, help="Of the liquid.")] = 0.0,
+    as_json: AsJson = False,
+) -> None:
+    """Density, porosity and bubble-point pore size (the foam paper's Eq. 14 to 16)."""
+    from math import radians
+
+    from absorblab.physics import lab
+
+    mass, volume = mass_g / 1e3, volume_cm3 / 1e6
+    found = {"density_kg_m3": lab.density(mass, volume)}
+    found["porosity_pct"] = 100 * lab.porosity(mass, volume, solid_density_kg_m3)
+    if found["porosity_pct"] < 0:
+        raise InputError("the specimen is denser than its solid. Check the mass and the volume.")
+    if bubble_pressure_pa:
+        size = lab.bubble_point_radius(
+            bubble_pressure_pa, surface_tension_n_m, radians(contact_angle_deg)
+        )
+        found["pore_size_um"] = 1e6 * size
+    if as_json:
+        output.show_json(found)
+    else:
+        output.show_table({name: [value] for name, value in found.items()})
+
+
+def _reduce(method: Any, given: dict[str, Any]) -> None:
+    """`given` holds the command's arguments, of which `method` takes its settings."""
+    from absorblab.datasets.readings import side_by_side
+    from absorblab.datasets.specimens import Geometry
+
+    readings = method.parse({key: given[key] for key in method.model_fields if key in given})
+    files = given["files"]
+    spectra = [readings.reduce(file, given.get("swapped")) for file in files]
+    for note in dict.fromkeys(note for spectrum in spectra for note in spectrum.notes):
+        remark(f"Note: {note}")
+    names = [file.stem for file in files]
+    if len(set(names)) < len(names):
+        raise InputError("two files share a name, which would be their specimen's. Rename one.")
+    curves = side_by_side(Geometry(names=names, columns={}), spectra)
+    frequencies, several = curves.frequencies_hz, len(files) > 1
+    columns = {"frequency_hz": frequencies} | dict(
+        zip(names if several else ["alpha"], curves.alpha, strict=True)
+    )
+    output.emit_csv(columns, given["out"], given["as_csv"], *files)
+    if given["plot"]:
+        from absorblab.report.figures import curves_figure, save
+
+        save(curves_figure("Reduced readings", frequencies, curves.alpha, names), given["plot"])
+    if given["as_json"]:
+        alpha = curves.alpha if several else curves.alpha[0]
+        output.show_json({"specimens": names, "frequencies_hz": frequencies, "alpha": alpha})
+    elif not given["as_csv"]:
+        output.show_table(
+            columns | {"frequency_hz": [f"{f:.10g}" for f in frequencies]}, limit=None
+        )

@@ -1,0 +1,1 @@
+"""Thin stages, Hydra composition and MLflow tracking."""

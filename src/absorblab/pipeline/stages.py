@@ -1,0 +1,137 @@
+"""The DVC stages. Each loads what earlier ones wrote, makes one library call, and saves.
+
+Every stage is a process of its own, so each imports only what it needs.
+"""
+
+import json
+import os
+import sys
+
+from absorblab.errors import InputError
+from absorblab.files import digest, write
+from absorblab.pipeline.project import Project, source_digest
+
+PARITY_POINTS = 5000  # DVC's plots refuse more
+
+
+def configure(project: Project, study: str) -> None:
+    from absorblab.pipeline.config import study_jobs
+    from absorblab.pipeline.job import STAGES, Recipes
+
+    jobs, folder = study_jobs(project, study), project.build(study) / "config"
+    for part in ("about", "source", "protocols"):
+        getattr(jobs[0], part).save(folder / f"{part}.json")
+    for stage in STAGES:
+        recipes = [job.model for job in jobs if job.model.stage == stage]
+        Recipes(models=recipes).save(folder / f"{stage}.json")
+
+
+def ingest(project: Project, study: str) -> None:
+    from absorblab.datasets.study import Source, ingest
+
+    dataset = ingest(Source.read(project.build(study) / "config/source.json"), project.root)
+    dataset.save(project.build(study) / "dataset.json")
+    kind = "simulated" if dataset.specimens.simulated else "measured"
+    curves, bands = dataset.specimens.alpha.shape
+    print(f"{study}: {curves} {kind} curves of {bands} bands")
+    for remark in (dataset.notes + dataset.flags)[:12]:
+        print(f"  {remark}")
+
+
+def split(project: Project, study: str) -> None:
+    from absorblab.datasets.study import Dataset
+    from absorblab.evaluation.protocols import Protocols
+
+    build = project.build(study)
+    protocols = Protocols.read(build / "config/protocols.json")
+    protocols.split(Dataset.read(build / "dataset.json")).save(build / "folds.json")
+
+
+def normalize(project: Project, study: str) -> None:
+    from absorblab.datasets.study import Dataset
+    from absorblab.evaluation.protocols import Folds
+
+    build = project.build(study)
+    specimens = Dataset.read(build / "dataset.json").specimens
+    Folds.read(build / "folds.json").normalized(specimens).save(build / "normalized.json")
+
+
+def fit(project: Project, study: str, stage: str) -> None:
+    from absorblab.datasets.study import Dataset
+    from absorblab.evaluation.assessment import Assessments, assess
+    from absorblab.evaluation.protocols import Folds
+    from absorblab.pipeline.job import Recipes
+
+    build = project.build(study)
+    recipes = Recipes.read(build / f"config/{stage}.json").models
+    dataset, folds = Dataset.read(build / "dataset.json"), Folds.read(build / "normalized.json")
+
+    def progress(done: int, total: int) -> None:
+        if done == total or sys.stdout.isatty():
+            names = ", ".join(recipe.name for recipe in recipes)
+            print(f"{names}: {done} of {total} fits", end="\n" if done == total else "\r")
+
+    models = assess(recipes, dataset, folds, stage != "baselines", progress)
+    Assessments(models=models).save(build / f"fits/{stage}.json")
+    for model in models:
+        if model.left_out:
+            print(f"{model.recipe.name} is left out: {model.left_out}")
+
+
+def evaluate(project: Project, study: str) -> None:
+    from absorblab.datasets.export import by_column, to_csv
+    from absorblab.datasets.study import Dataset
+    from absorblab.evaluation.assessment import Assessments
+    from absorblab.evaluation.protocols import Folds
+    from absorblab.evaluation.results import About, evaluate
+    from absorblab.pipeline.job import STAGES
+
+    build, folder = project.build(study), project.results(study)
+    about, dataset = About.read(build / "config/about.json"), Dataset.read(build / "dataset.json")
+    fits = [m for stage in STAGES for m in Assessments.read(build / f"fits/{stage}.json").models]
+    folds = Folds.read(build / "normalized.json")
+    results = evaluate(about, project.root / "data/raw" / study, dataset, folds, fits)
+
+    results.save(build / "results.json")
+    results.best.model(study, dataset).save(folder / "model.json")
+    write(folder / "leaderboard.csv", to_csv(by_column(results.leaderboard)))
+    write(folder / "metrics.json", json.dumps(results.metrics(), indent=1))
+    for name, table in results.tables(PARITY_POINTS).items():
+        write(folder / f"{name}.csv", to_csv(table))
+    shared = "".join(part.model_dump_json() for part in (dataset, folds))
+    shared += (build / "config/protocols.json").read_text()
+    contents = {a.recipe.name: digest(shared + a.model_dump_json()) for a in fits if a.predictor}
+    write(build / "runs.txt", "".join(f"{name} {content}\n" for name, content in contents.items()))
+    top = results.leaderboard[0]
+    score = f"{top['protocol']} RMSE {top['rmse']:.3f}"
+    print(f"{study}: {top['model']} leads with {score} on {top['data']} data")
+
+
+def report(project: Project) -> None:
+    from absorblab.evaluation.results import Results
+    from absorblab.report.page import render
+
+    studies = [Results.read(project.build(study) / "results.json") for study in project.studies]
+    write(project.root / "results/report.html", render(studies))
+
+
+def track(project: Project) -> None:
+    from absorblab.pipeline.tracking import track_pipeline
+
+    print(f"MLflow: {track_pipeline(project)} new runs. Compare them with `absorblab ui`.")
+    print(f"Report: {project.root / 'results/report.html'}")
+
+
+def fingerprint(project: Project) -> None:
+    """Stands in for the source as a dependency, so that an upgrade reruns the pipeline."""
+    write(project.root / "build/absorblab.txt", source_digest())
+
+
+def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # folds run side by side instead
+    stages = (configure, ingest, split, normalize, fit, evaluate, report, track, fingerprint)
+    name, *arguments = sys.argv[1:]
+    try:
+        {stage.__name__: stage for stage in stages}[name](Project.find(), *arguments)
+    except InputError as error:
+        sys.exit(f"Error: {error}")

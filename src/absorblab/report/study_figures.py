@@ -1,0 +1,252 @@
+"""The figures of a study's report and runs."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from absorblab.arrays import Array, evenly
+from absorblab.datasets.specimens import Specimens
+from absorblab.datasets.study import Dataset
+from absorblab.evaluation.assessment import Assessment, HeldOut
+from absorblab.evaluation.leaderboard import BASELINE
+from absorblab.evaluation.metrics import by_specimen, errors_by
+from absorblab.evaluation.results import Results
+from absorblab.report.figures import BLUE, GREY, ORANGE, legend, panels, spectrum_axes, styled
+
+MAX_CURVES = 16
+MAX_POINTS = 800
+PAPERS_METHODS = ("grnn_eo", "gboost")
+
+
+def _title(study: str, dataset: Dataset, text: str) -> str:
+    return f"{study}{' (SIMULATED data)' if dataset.specimens.simulated else ''}: {text}"
+
+
+def _ranked(results: Results) -> tuple[str, list[dict]]:
+    protocol = results.leaderboard[0]["protocol"]
+    return protocol, [row for row in results.leaderboard if row["protocol"] == protocol]
+
+
+def _featured(results: Results) -> list[str]:
+    """The best model, the two papers' and the baseline."""
+    present = [row["model"] for row in _ranked(results)[1]]
+    wanted = dict.fromkeys([present[0], *PAPERS_METHODS, BASELINE])
+    return [name for name in wanted if name in present]
+
+
+def _measured(axes: Axes, specimens: Specimens, row: int) -> None:
+    label = "simulated" if specimens.simulated else "measured"
+    axes.plot(
+        specimens.frequencies_hz,
+        specimens.alpha[row],
+        "o",
+        color="black",
+        ms=3,
+        label=label,
+        zorder=3,
+    )
+    axes.set_title(f"{specimens.geometry.names[row]:.28}")
+    spectrum_axes(axes, specimens.frequencies_hz)
+
+
+def _predicted(
+    axes: Axes, frequencies: Array, held_out: HeldOut, row: int, name: str, colour: str = BLUE
+) -> None:
+    scored = ~np.isnan(held_out.alpha[row])
+    axes.plot(frequencies[scored], held_out.alpha[row, scored], color=colour, label=name)
+    if colour == BLUE and not np.isnan(held_out.lower_90[row]).all():
+        ends = held_out.lower_90[row, scored], held_out.upper_90[row, scored]
+        axes.fill_between(
+            frequencies[scored], *ends, color=BLUE, alpha=0.17, lw=0, label="90 % interval"
+        )
+
+
+def _parity(axes: Axes, specimens: Specimens, held_out: HeldOut, title: str) -> None:
+    scored = ~np.isnan(held_out.alpha)
+    points = np.array([specimens.alpha[scored], held_out.alpha[scored]])
+    ends = np.nanmin(specimens.alpha) - 0.03, np.nanmax(specimens.alpha) + 0.03
+    axes.plot(ends, ends, color=GREY, lw=1)
+    axes.plot(*points[:, evenly(points.shape[1], MAX_POINTS)], "o", ms=2.5, alpha=0.55, mew=0)
+    axes.locator_params(nbins=4)
+    given = "Simulated" if specimens.simulated else "Measured"
+    axes.set(title=title, xlabel=f"{given} α", ylabel="Predicted α")
+
+
+def _band_errors(axes: Axes, specimens: Specimens, held_out: HeldOut, label: str) -> None:
+    bands, errors = errors_by(specimens.frequencies_hz, specimens, held_out)
+    axes.plot(
+        bands,
+        errors["rmse"],
+        label=label,
+        marker="." * (len(bands) < 30),
+        color=GREY if label == BASELINE else None,
+    )
+    spectrum_axes(axes, specimens.frequencies_hz, "RMSE")
+
+
+def _convergence(axes: Axes, history: Array, label: str) -> None:
+    axes.plot(np.arange(1, len(history) + 1), history, label=label, drawstyle="steps-post")
+    axes.set_xscale("log")
+    axes.minorticks_off()
+    axes.set_xticks([1, 10, 100], ["1", "10", "100"])
+    axes.ticklabel_format(axis="y", useOffset=False)
+    axes.set(xlabel="Iteration")
+
+
+@styled
+def ranking(results: Results) -> Figure:
+    protocol, rows = _ranked(results)
+    title = _title(results.about.name, results.dataset, f"models under {protocol}")
+    figure, (error, gap) = panels(2, 2, title, (5.4, 1.0 + 0.22 * len(rows)))
+    places, names = -np.arange(len(rows)), [row["model"] for row in rows]
+    colours = [GREY if name == BASELINE else BLUE for name in names]
+    error.barh(places, [row["rmse"] for row in rows], color=colours)
+    for place, row, colour in zip(places, rows, colours, strict=True):
+        gap.plot([row["vs_best_low"], row["vs_best_high"]], [place, place], color=colour)
+        gap.plot(row["vs_best"], place, "o", color=colour, ms=4)
+    gap.axvline(0, color="black", lw=1)
+    error.set(xlabel="Mean RMSE per specimen")
+    gap.set(xlabel=f"Difference from {names[0]}, with its 95 % interval")
+    for axes in (error, gap):
+        axes.set_yticks(places, names, fontsize=8)
+        axes.set_ylim(0.4 - len(rows), 0.6)
+    return figure
+
+
+@styled
+def curves(results: Results) -> Figure:
+    (protocol, _), specimens = _ranked(results), results.dataset.specimens
+    names = _featured(results)
+    rows, errors = by_specimen(specimens, results.best.held_out[protocol])
+    text = "each specimen, predicted while left out"
+    if len(rows) > MAX_CURVES:
+        text = f"{MAX_CURVES} of {len(rows)} left-out specimens, from best to worst predicted"
+        rows = rows[errors["rmse"].argsort()[evenly(len(rows), MAX_CURVES)]]
+    figure, grid = panels(
+        len(rows), 4, _title(results.about.name, results.dataset, text), (2.8, 2.2)
+    )
+    for axes, row in zip(grid, rows, strict=True):
+        _measured(axes, specimens, row)
+        for name, colour in zip(names, (BLUE, ORANGE, "#009E73", GREY), strict=False):
+            held_out = results[name].held_out[protocol]
+            shade = GREY if name == BASELINE and colour != BLUE else colour
+            _predicted(axes, specimens.frequencies_hz, held_out, row, name, shade)
+    legend(figure, grid[0])
+    return figure
+
+
+@styled
+def parity(results: Results) -> Figure:
+    protocol, rows = _ranked(results)
+    title = _title(results.about.name, results.dataset, f"parity under {protocol}")
+    figure, grid = panels(len(rows), 5, title, (2.25, 2.25))
+    for axes, row in zip(grid, rows, strict=True):
+        held_out = results[row["model"]].held_out[protocol]
+        _parity(axes, results.dataset.specimens, held_out, f"{row['model']}: {row['rmse']:.3f}")
+    return figure
+
+
+@styled
+def band_errors(results: Results) -> Figure:
+    protocol, specimens = _ranked(results)[0], results.dataset.specimens
+    title = _title(
+        results.about.name, results.dataset, f"error and coverage by band, under {protocol}"
+    )
+    figure, (error, coverage) = panels(2, 2, title, (5.4, 3.0))
+    for name in _featured(results):
+        _band_errors(error, specimens, results[name].held_out[protocol], name)
+    for assessment in reversed(results.assessments):
+        if (held_out := assessment.held_out.get(protocol)) and not np.isnan(
+            held_out.lower_90
+        ).all():
+            bands, errors = errors_by(specimens.frequencies_hz, specimens, held_out)
+            coverage.plot(bands, errors["coverage_90"], label=assessment.recipe.name)
+    coverage.axhline(0.9, color=GREY, lw=1, ls="--", label="nominal")
+    spectrum_axes(coverage, specimens.frequencies_hz, "Coverage of the 90 % interval")
+    coverage.set_ylim(0, 1.03)
+    error.set_ylim(bottom=0)
+    legend(figure, error)
+    coverage.legend(loc="lower left")
+    return figure
+
+
+@styled
+def tuning(results: Results) -> Figure | None:
+    if not (found := results.spread_curves):
+        return None
+    title = _title(results.about.name, results.dataset, "tuning the GRNN on the holdout split")
+    figure, (spread, search) = panels(2, 2, title, (5.4, 3.2))
+    spread.plot(found["spread"], found["training"], label="training specimens, each left out")
+    spread.plot(found["spread"], found["held_out"], label="held-out specimens")
+    if results.published:
+        spread.axhline(
+            results.published[-1]["rmse"], color=GREY, ls="--", label="bound for any GRNN"
+        )
+    spread.set(xscale="log", title="Error against spread", xlabel="Spread", ylabel="Mean RMSE")
+    spread.set_xticks([0.1, 1, 10], ["0.1", "1", "10"])
+    spread.minorticks_off()
+    spread.set_ylim(bottom=0)
+    spread.legend(loc="lower right")
+    for assessment in results.assessments:
+        if (held_out := assessment.held_out.get("holdout")) and len(held_out.convergence):
+            _convergence(search, held_out.convergence, assessment.recipe.name)
+    search.set_title("Optimizer convergence: best RMSE so far")
+    if search.lines:
+        search.legend()
+    return figure
+
+
+@styled
+def conventional(results: Results) -> Figure | None:
+    if not results.conventional:
+        return None
+    specimens, protocol = results.dataset.specimens, _ranked(results)[0]
+    closest = min(results.conventional, key=lambda row: row["rmse"])["conversion"]
+    rows = [row for row in results.conventional if row["conversion"] == closest]
+    cases = [
+        (field, name) for field in ("normal", "diffuse") for name in list(rows[0]["curves"])[:2]
+    ]
+    text = f"conventional models (hole by {closest}) against learned ones"
+    figure, grid = panels(
+        len(cases), 2, _title(results.about.name, results.dataset, text), (5.4, 2.7)
+    )
+    for axes, (field, name) in zip(grid, cases, strict=True):
+        index = list(specimens.geometry.names).index(name)
+        _measured(axes, specimens, index)
+        for row in (row for row in rows if row["field"] == field):
+            axes.plot(
+                specimens.frequencies_hz, row["curves"][name], "--", lw=1.2, label=row["model"]
+            )
+        for model in [m for m in _featured(results) if m in (results.best.recipe.name, "gboost")]:
+            axes.plot(
+                specimens.frequencies_hz,
+                results[model].held_out[protocol].alpha[index],
+                label=model,
+            )
+        axes.set_title(f"{name:.28}, conventional models at {field} incidence")
+    legend(figure, grid[0])
+    return figure
+
+
+@styled
+def run_figure(study: str, dataset: Dataset, assessment: Assessment) -> Figure:
+    """One model at a glance."""
+    protocol = next(name for name in ("cv", "holdout", "paper") if name in assessment.held_out)
+    held_out, specimens, name = (
+        assessment.held_out[protocol],
+        dataset.specimens,
+        assessment.recipe.name,
+    )
+    history = getattr(assessment.predictor, "convergence", ())
+    title = _title(study, dataset, f"{name} under {protocol}")
+    figure, grid = panels(2 + bool(len(history)), 3, title, (3.7, 3.2))
+    _parity(grid[0], specimens, held_out, "Parity")
+    rows, errors = by_specimen(specimens, held_out)
+    typical = rows[errors["rmse"].argsort()[len(rows) // 2]]
+    _measured(grid[1], specimens, typical)
+    _predicted(grid[1], specimens.frequencies_hz, held_out, typical, name)
+    grid[1].set_title(f"Median specimen: {specimens.geometry.names[typical]:.20}")
+    if len(history):
+        _convergence(grid[2], np.asarray(history), name)
+        grid[2].set_title("Best RMSE so far")
+    return figure
