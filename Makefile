@@ -10,6 +10,7 @@ install: .venv/.installed
 	test -x .venv/bin/python || $(PYTHON) -m venv .venv
 	.venv/bin/python -m pip install --quiet uv
 	.venv/bin/uv pip install --quiet --python .venv/bin/python --compile-bytecode -r requirements.txt -e .
+	.venv/bin/python -m compileall -q src
 	touch $@
 
 repro: install

@@ -24,7 +24,7 @@ def sweep(
         bool, typer.Option("--multirun", "-m", help="Hydra's flag; always on.")
     ] = True,
 ) -> None:
-    """Compare models, settings and seeds: one MLflow run per job, and a ranked table.
+    """Compare models, settings and seeds, one MLflow run per job.
 
     \b
     absorblab sweep -m study=foam model=grnn_eo,grnn_pso seed=0,1
@@ -99,7 +99,7 @@ def ui(
         int | None, typer.Option(min=1, max=65535, help="By default, the first free from 5000.")
     ] = None,
 ) -> None:
-    """Serve the MLflow UI on this project's runs, and link to their comparison."""
+    """Serve the MLflow UI, with a link to the run comparison."""
     from absorblab.pipeline import ui as serving
     from absorblab.pipeline.project import Project
     from absorblab.pipeline.store import Store

@@ -29,7 +29,7 @@ def predict(
     out: Out = None,
     plot: Plot = None,
 ) -> None:
-    """Curves, 90 % intervals and ratings for specimens that were never built."""
+    """Curves, 90 % intervals and ratings for new specimens."""
     from absorblab.pipeline import api
 
     result = api.predict(study, geometry, model, frequency or None)
@@ -94,7 +94,7 @@ def design(
     as_json: AsJson = False,
     plot: Plot = None,
 ) -> None:
-    """The best buildable absorbers, by physics alone or by a study's model.
+    """The best buildable absorbers, by physics or a study's model.
 
     The exit code is 1 if no design meets the request.
     """
@@ -141,6 +141,8 @@ def _show_designs(result: dict[str, Any]) -> None:
     heading = "Best" if result["designs"] else "Nearest"
     say(f"{heading} of {result['searched']:,} candidates ({result['search']}):")
     table(best)
+    if "faces_the_sound" in result:
+        say(f"By the study's measurements, the {result['faces_the_sound']} faces the sound.")
     for line in best[0]["warnings"]:
         say(f"Caution for the first: {line}")
     if measured := result.get("best_measured"):
@@ -177,7 +179,7 @@ def suggest(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Which specimens to measure next, as a sheet for the lab to fill in."""
+    """Which specimens to measure next, as a sheet to fill in."""
     import numpy as np
 
     from absorblab.datasets.export import band_columns, by_column

@@ -18,7 +18,7 @@ def simulate(
     as_csv: AsCsv = False,
     plot: Plot = None,
 ) -> None:
-    """Absorption, impedance and ratings of a stack, from physics alone."""
+    """Absorption and ratings of a stack, from physics alone."""
     import numpy as np
 
     from absorblab.files import read_mapping

@@ -37,7 +37,7 @@ def init(
     field: Field = None,
     group: Group = None,
 ) -> None:
-    """Make a git and DVC project: of your table, or else of the two example studies."""
+    """Make a project of your table, or of the two example studies."""
     from absorblab.pipeline.scaffold import NewStudy, create_project
 
     if not data and (layout or field or group):

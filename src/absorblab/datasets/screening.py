@@ -29,7 +29,8 @@ def suspect_curves(specimens: Specimens) -> list[str]:
     for band, bulge in enumerate((left + right).T[: lone.shape[1]] / 2):
         edges = np.flatnonzero(np.diff(bulge > 0.005, prepend=False, append=False)).reshape(-1, 2)
         for start, stop in edges[edges[:, 1] - edges[:, 0] >= BUMP_RUN]:
-            only_these = stop - start == (bulge > 0.005).sum() <= len(alpha) / 2
+            others = np.delete(bulge, slice(start, stop))
+            only_these = len(others) >= stop - start and not (others > BUMP).any()
             if only_these and np.median(lone[start:stop, band]) > BUMP:
                 first, last = specimens.geometry.names[[start, stop - 1]]
                 frequency = frequencies[band + 1]

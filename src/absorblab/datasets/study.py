@@ -134,7 +134,7 @@ def group_numbers(geometry: Geometry, group: str | None) -> Array:
         if name not in geometry.columns:
             raise not_one_of("group column", group, geometry.columns)
         keys.append(labels(geometry.columns[name]))
-    numbers, before = np.arange(len(geometry)), np.empty(0)
+    numbers, before = np.arange(len(geometry)), np.empty(0, int)
     while not np.array_equal(numbers, before):  # links chain, so pass the lowest number along
         before = numbers
         for key in keys:

@@ -14,6 +14,7 @@ from absorblab.errors import InputError, at, check_keys
 from absorblab.physics.quantities import Quantity
 from absorblab.physics.ratings import rate
 from absorblab.physics.stack import STACK_KEYS
+from absorblab.predictors.hybrid import calibration_of
 from absorblab.predictors.saved import Model
 
 COMMON_KEYS = ("objective", "max_depth_mm", "count", "seed")
@@ -156,4 +157,12 @@ def _beside_measured(subject: StudySpecimen, objective: Objective, limit: float)
             "alpha": spectra.alpha[index].tolist(),
         }
     data = "simulated" if model.specimens.simulated else "measured"
-    return {"study": model.study, "model": model.name, "data": data, "best_measured": best}
+    found: dict[str, Any] = {
+        "study": model.study,
+        "model": model.name,
+        "data": data,
+        "best_measured": best,
+    }
+    if (physics := calibration_of(model.predictor)) and physics.orientation_odds:
+        found["faces_the_sound"] = "last layer" if physics.simulator.reverse else "first layer"
+    return found

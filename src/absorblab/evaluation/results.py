@@ -15,7 +15,7 @@ from absorblab.evaluation.leaderboard import BASELINE, Row, best_model, leaderbo
 from absorblab.evaluation.metrics import by_specimen, errors_by
 from absorblab.evaluation.protocols import Folds
 from absorblab.files import read_text
-from absorblab.predictors.hybrid import Corrected
+from absorblab.predictors.hybrid import calibration_of
 from absorblab.predictors.physics import Calibration
 from absorblab.records import Record
 
@@ -50,11 +50,7 @@ class Results(Record):
 
     @property
     def calibration(self) -> Calibration | None:
-        for predictor in (a.predictor for a in self.assessments):
-            physics = predictor.physics if isinstance(predictor, Corrected) else predictor
-            if isinstance(physics, Calibration):
-                return physics
-        return None
+        return next(filter(None, (calibration_of(a.predictor) for a in self.assessments)), None)
 
     def _stacked(self, table: Any, *only: Assessment) -> Columns:
         """One table from `table(protocol, held_out)` of each model and protocol."""

@@ -29,7 +29,7 @@ PRIORS = {
 }
 RELEVANCE = 0.5  # the same deviation, for each input's own length
 SHARED_LENGTH = 0.3
-OFFSET, GUIDE_WEIGHT = 0.05, 0.5  # prior deviations of the two trends
+OFFSET, GUIDE_WEIGHT, LEVEL = 0.05, 0.5, 0.3  # prior deviations of the trends
 LEARN_ON = (120, 24)  # curves and positions that the hyperparameters are learnt from
 AVERAGE_UP_TO, DRAWS = 60, 8  # beyond 60 curves, the most probable hyperparameters suffice
 
@@ -84,8 +84,11 @@ class Kernel:
         return Covariance(self.rows(a, a), columns[0], self.noise(a), columns[1])
 
 
-def _trends(guide: Array, centre: float) -> Array:
-    return np.stack([np.full_like(guide, OFFSET), GUIDE_WEIGHT * (guide - centre)])
+def _trends(x: Array, guide: Array, centre: float, scale: float) -> Array:
+    """An offset, a weight on the guide, and each input's effect on the level of a whole curve."""
+    levels = np.column_stack([np.full(len(x), OFFSET), LEVEL * scale / np.sqrt(x.shape[1]) * x])
+    flat = np.broadcast_to(levels.T[..., None], (levels.shape[1], *guide.shape))
+    return np.concatenate([flat, [GUIDE_WEIGHT * (guide - centre)]])
 
 
 class GaussianProcess(Record):
@@ -115,7 +118,7 @@ class GaussianProcess(Record):
     @cached_property
     def draws(self) -> list[tuple[Kernel, Conditioned]]:
         kernels = [Kernel(scores, self.scale) for scores in self.scores]
-        trends = _trends(self.guide, self.guide.mean())
+        trends = _trends(self.x, self.guide, self.guide.mean(), self.scale)
         return [
             (kernel, Conditioned(kernel.covariance(self.inputs, self.axis), self.error, trends))
             for kernel in kernels
@@ -124,7 +127,7 @@ class GaussianProcess(Record):
     def predict(self, inputs: Inputs, axis: Array, guide: Array) -> tuple[Array, Array]:
         """The mean and variance of new measurements along `axis`, where the guide is `guide`."""
         mean, square = np.zeros_like(guide), np.zeros_like(guide)
-        trends = _trends(guide, self.guide.mean())
+        trends = _trends(inputs.x, guide, self.guide.mean(), self.scale)
         for kernel, posterior in self.draws:
             columns = kernel.columns(axis, self.axis)
             predict = posterior.predictor(columns)
@@ -154,7 +157,7 @@ def _learn(inputs: Inputs, axis: Array, error: Array, scale: float) -> Array:
     from scipy.optimize import minimize
 
     size = len(PRIORS) + inputs.x.shape[1]
-    step, trends = 1e-6, _trends(inputs.guide, inputs.guide.mean())
+    step, trends = 1e-6, _trends(inputs.x, inputs.guide, inputs.guide.mean(), scale)
     nudges = np.vstack([np.zeros(size), step * np.eye(size)])
 
     def cost(scores: Array) -> tuple[float, Array]:

@@ -100,7 +100,9 @@ def evaluate(project: Project, study: str) -> None:
         write(folder / f"{name}.csv", to_csv(table))
     shared = "".join(part.model_dump_json() for part in (dataset, folds))
     shared += (build / "config/protocols.json").read_text()
-    contents = {a.recipe.name: digest(shared + a.model_dump_json()) for a in fits if a.predictor}
+    # The best are logged last, because MLflow shows the newest runs.
+    names = reversed(dict.fromkeys(row["model"] for row in results.leaderboard))
+    contents = {name: digest(shared + results[name].model_dump_json()) for name in names}
     write(build / "runs.txt", "".join(f"{name} {content}\n" for name, content in contents.items()))
     top = results.leaderboard[0]
     score = f"{top['protocol']} RMSE {top['rmse']:.3f}"

@@ -122,7 +122,10 @@ def sweep(project: Project, overrides: Sequence[str]) -> tuple[str, list[Outcome
             f"sweep.{name}": "true",
             "overrides": " ".join(job),
         }
-        enqueue(project, run.replace(tags=run.tags | tags))
+        varied = [o for o in job if o.split("=")[0] not in ("study", "model", "preset")]
+        enqueue(
+            project, run.replace(name=" ".join([run.name, *varied])[:250], tags=run.tags | tags)
+        )
         outcomes.append(Outcome(job, run, reused=fresh is None))
     return name, outcomes
 

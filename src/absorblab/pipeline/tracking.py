@@ -119,13 +119,7 @@ class Logger:
         run_id = client.create_run(self.experiment, tags=tags, run_name=run.name).info.run_id
         metrics = [Metric(name, value, now, 0) for name, value in run.metrics.items()]
         for name, values in run.curves.items():
-            # A curve that only ever falls is whole at the steps where it changes.
-            steps = [
-                i
-                for i in range(len(values))
-                if not 0 < i < len(values) - 1 or values[i] != values[i - 1]
-            ]
-            metrics += [Metric(name, values[step], now, step) for step in steps]
+            metrics += [Metric(name, value, now, step) for step, value in enumerate(values)]
         params = [Param(name, value) for name, value in run.params.items()]
         client.log_batch(run_id, metrics=metrics, params=params)
         with tempfile.TemporaryDirectory() as folder:

@@ -68,6 +68,11 @@ class Hybrid(Recipe):
         )
 
 
+def calibration_of(predictor: Predictor | None) -> Calibration | None:
+    physics = predictor.physics if isinstance(predictor, Corrected) else predictor
+    return physics if isinstance(physics, Calibration) else None
+
+
 def _inputs(
     geometry: Geometry, scaling: Scaling, physics: Calibration | None, bands: Array, level: Array
 ) -> Inputs:

@@ -11,11 +11,19 @@ from absorblab.evaluation.assessment import Assessment, HeldOut
 from absorblab.evaluation.leaderboard import BASELINE
 from absorblab.evaluation.metrics import by_specimen, errors_by
 from absorblab.evaluation.results import Results
-from absorblab.report.figures import BLUE, GREY, ORANGE, legend, panels, spectrum_axes, styled
+from absorblab.report.figures import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    legend,
+    panels,
+    spectrum_axes,
+    styled,
+)
 
 MAX_CURVES = 16
 MAX_POINTS = 800
-PAPERS_METHODS = ("grnn_eo", "gboost")
 
 
 def _title(study: str, dataset: Dataset, text: str) -> str:
@@ -27,11 +35,12 @@ def _ranked(results: Results) -> tuple[str, list[dict]]:
     return protocol, [row for row in results.leaderboard if row["protocol"] == protocol]
 
 
-def _featured(results: Results) -> list[str]:
-    """The best model, the two papers' and the baseline."""
+def _featured(results: Results) -> dict[str, str]:
+    """The models worth a curve, with their colours: ours, the best of the rest, the baseline."""
     present = [row["model"] for row in _ranked(results)[1]]
-    wanted = dict.fromkeys([present[0], *PAPERS_METHODS, BASELINE])
-    return [name for name in wanted if name in present]
+    rival = [name for name in present if name not in ("hybrid", "physics", BASELINE)][:1]
+    colours = {"hybrid": BLUE, "physics": ORANGE, **dict.fromkeys(rival, GREEN), BASELINE: GREY}
+    return {name: colour for name, colour in colours.items() if name in present}
 
 
 def _measured(axes: Axes, specimens: Specimens, row: int) -> None:
@@ -54,11 +63,10 @@ def _predicted(
 ) -> None:
     scored = ~np.isnan(held_out.alpha[row])
     axes.plot(frequencies[scored], held_out.alpha[row, scored], color=colour, label=name)
-    if colour == BLUE and not np.isnan(held_out.lower_90[row]).all():
+    if not np.isnan(held_out.lower_90[row]).all():
         ends = held_out.lower_90[row, scored], held_out.upper_90[row, scored]
-        axes.fill_between(
-            frequencies[scored], *ends, color=BLUE, alpha=0.17, lw=0, label="90 % interval"
-        )
+        label = "its 90 % interval"
+        axes.fill_between(frequencies[scored], *ends, color=colour, alpha=0.16, lw=0, label=label)
 
 
 def _parity(axes: Axes, specimens: Specimens, held_out: HeldOut, title: str) -> None:
@@ -70,18 +78,6 @@ def _parity(axes: Axes, specimens: Specimens, held_out: HeldOut, title: str) -> 
     axes.locator_params(nbins=4)
     given = "Simulated" if specimens.simulated else "Measured"
     axes.set(title=title, xlabel=f"{given} α", ylabel="Predicted α")
-
-
-def _band_errors(axes: Axes, specimens: Specimens, held_out: HeldOut, label: str) -> None:
-    bands, errors = errors_by(specimens.frequencies_hz, specimens, held_out)
-    axes.plot(
-        bands,
-        errors["rmse"],
-        label=label,
-        marker="." * (len(bands) < 30),
-        color=GREY if label == BASELINE else None,
-    )
-    spectrum_axes(axes, specimens.frequencies_hz, "RMSE")
 
 
 def _convergence(axes: Axes, history: Array, label: str) -> None:
@@ -116,7 +112,6 @@ def ranking(results: Results) -> Figure:
 @styled
 def curves(results: Results) -> Figure:
     (protocol, _), specimens = _ranked(results), results.dataset.specimens
-    names = _featured(results)
     rows, errors = by_specimen(specimens, results.best.held_out[protocol])
     text = "each specimen, predicted while left out"
     if len(rows) > MAX_CURVES:
@@ -127,10 +122,12 @@ def curves(results: Results) -> Figure:
     )
     for axes, row in zip(grid, rows, strict=True):
         _measured(axes, specimens, row)
-        for name, colour in zip(names, (BLUE, ORANGE, "#009E73", GREY), strict=False):
+        for name, colour in _featured(results).items():
             held_out = results[name].held_out[protocol]
-            shade = GREY if name == BASELINE and colour != BLUE else colour
-            _predicted(axes, specimens.frequencies_hz, held_out, row, name, shade)
+            _predicted(axes, specimens.frequencies_hz, held_out, row, name, colour)
+    limits = np.array([axes.get_ylim() for axes in grid])
+    for axes in grid:
+        axes.set_ylim(limits.min(), limits.max())
     legend(figure, grid[0])
     return figure
 
@@ -153,14 +150,12 @@ def band_errors(results: Results) -> Figure:
         results.about.name, results.dataset, f"error and coverage by band, under {protocol}"
     )
     figure, (error, coverage) = panels(2, 2, title, (5.4, 3.0))
-    for name in _featured(results):
-        _band_errors(error, specimens, results[name].held_out[protocol], name)
-    for assessment in reversed(results.assessments):
-        if (held_out := assessment.held_out.get(protocol)) and not np.isnan(
-            held_out.lower_90
-        ).all():
-            bands, errors = errors_by(specimens.frequencies_hz, specimens, held_out)
-            coverage.plot(bands, errors["coverage_90"], label=assessment.recipe.name)
+    for name, colour in _featured(results).items():
+        held_out = results[name].held_out[protocol]
+        bands, errors = errors_by(specimens.frequencies_hz, specimens, held_out)
+        error.plot(bands, errors["rmse"], color=colour, label=name)
+        coverage.plot(bands, errors["coverage_90"], color=colour)
+    spectrum_axes(error, specimens.frequencies_hz, "RMSE")
     coverage.axhline(0.9, color=GREY, lw=1, ls="--", label="nominal")
     spectrum_axes(coverage, specimens.frequencies_hz, "Coverage of the 90 % interval")
     coverage.set_ylim(0, 1.03)
@@ -217,7 +212,7 @@ def conventional(results: Results) -> Figure | None:
             axes.plot(
                 specimens.frequencies_hz, row["curves"][name], "--", lw=1.2, label=row["model"]
             )
-        for model in [m for m in _featured(results) if m in (results.best.recipe.name, "gboost")]:
+        for model in [name for name in _featured(results) if name not in ("physics", BASELINE)]:
             axes.plot(
                 specimens.frequencies_hz,
                 results[model].held_out[protocol].alpha[index],

@@ -1,0 +1,88 @@
+"""Every speed target, as ratios from one run: `speed.py [libraries] [pipeline] [sweep]`."""
+
+import json
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from common import ROOT, run, table
+
+PEERS = ["numpy==1.26.0", "acoustipy==0.1.0", "pymls==1.8.1", "mealpy==3.0.3", "pyGRNN==0.1.2"]
+TASKS = {
+    "batch": ("100,000 stacks at 7 bands", {"acoustipy": "60×", "pymls": ""}),
+    "diffuse": ("One stack, diffuse, 1,000 frequencies", {"acoustipy": "2×", "pymls": "2×"}),
+    "single": ("One stack at 7 bands", {"acoustipy": "1×", "pymls": "1×"}),
+    "tuning": ("EO tuning of the foam spread, 30 × 500", {"mealpy": "12×"}),
+    "grnn": ("GRNN predict, 10,000 × 10,000 × 15", {"pyGRNN": "5×"}),
+}
+SWEEP = ["study=foam", "model=grnn_eo,grnn_pso,grnn_foa", "seed=range(16)"]
+
+
+def libraries(scratch):
+    python = scratch / "peers/bin/python"  # acoustipy and mealpy need NumPy 1.26
+    run("uv", "venv", "--python", sys.executable, scratch / "peers")
+    run("uv", "pip", "install", "--python", python, "--compile-bytecode", *PEERS)
+
+    def timed(python, task, who):
+        _, memory, output = run(python, ROOT / "benchmarks/workloads.py", task, who)
+        result = json.loads(output.splitlines()[-1])
+        return result["seconds"], memory, np.array(result["values"])
+
+    def rows():
+        for task, (title, peers) in TASKS.items():
+            for peer, target in peers.items():
+                ours, theirs = timed(sys.executable, task, "absorblab"), timed(python, task, peer)
+                memory, gap = f"{ours[1]:.0f} / {theirs[1]:.0f}", np.abs(ours[2] - theirs[2]).max()
+                yield title, peer, f"{theirs[0] / ours[0]:.1f}×", target, memory, f"{gap:.0e}"
+
+    table(
+        ["Work", "Against", "Faster by", "Target", "MB, ours / theirs", "Results differ by"], rows()
+    )
+
+
+def pipeline(scratch):
+    folder = scratch / "pipeline"
+    run("absorblab", "init", folder)
+
+    def imports():
+        return min(
+            run(sys.executable, "-c", "import mlflow, sklearn.ensemble")[0] for _ in range(3)
+        )
+
+    before, cold = imports(), run("dvc", "repro", folder=folder)[0]
+    unit = min(before, imports())
+    rows = [("Cold `dvc repro`", cold, "at most 30×")]
+    rows += [
+        (
+            "Unchanged `dvc repro`",
+            min(run("dvc", "repro", folder=folder)[0] for _ in range(3)),
+            "at most 2×",
+        )
+    ]
+    for example in ("foam_design", "ceiling_design"):
+        seconds, memory, _ = run("absorblab", "design", f"examples/{example}.yaml", folder=folder)
+        rows += [(f"`design examples/{example}.yaml`, in {memory:.0f} MB", seconds, "a cold run")]
+    header = ["Work", f"Times `import mlflow, sklearn.ensemble` ({unit:.2f} s)", "Target"]
+    table(header, [(name, f"{seconds / unit:.1f}×", target) for name, seconds, target in rows])
+
+
+def sweep(scratch):
+    seconds = {}
+    for launcher in ("basic", "joblib"):
+        folder = scratch / launcher
+        run("absorblab", "init", folder)
+        command = ["absorblab", "sweep", "-m", *SWEEP, f"hydra/launcher={launcher}"]
+        seconds[launcher] = run(*command, folder=folder)[0]
+        shutil.rmtree(folder)
+    ratio = f"{seconds['basic'] / seconds['joblib']:.2f}×"
+    row = ("48-job sweep with joblib", f"serial ({seconds['basic']:.0f} s)", ratio, "1.6×")
+    table(["Work", "Against", "Faster by", "Target"], [row])
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        for part in (libraries, pipeline, sweep):
+            if part.__name__ in sys.argv or len(sys.argv) == 1:
+                part(Path(scratch))
