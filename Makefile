@@ -17,7 +17,7 @@ repro: install
 	.venv/bin/dvc repro
 
 test: install
-	.venv/bin/pytest -n 2 --dist loadgroup
+	.venv/bin/pytest -n 2 --dist loadfile
 
 lint: install
 	.venv/bin/ruff check .

@@ -8,11 +8,10 @@ import warnings
 
 import numpy as np
 from common import panels, table
-from scipy.optimize import differential_evolution
 
 import absorblab
 from absorblab.design.objectives import read_objective
-from absorblab.design.search import Search, equilibrium
+from absorblab.design.search import POPULATION, Search, evolution
 from absorblab.design.subjects import PhysicalStack
 from absorblab.design.suggest import choose
 from absorblab.evaluation.assessment import training_set
@@ -52,21 +51,12 @@ PROBLEMS = {
 BANDS = THIRDS[(THIRDS >= 250) & (THIRDS <= 4000)]
 
 
-def swarm(cost, lower, upper, iterations, seed):
-    return (
-        absorblab.PSO(particles=40, iterations=iterations, seed=seed)
-        .minimize(cost, lower, upper)
-        .position
-    )
+def ours(optimizer):
+    def minimize(cost, lower, upper, iterations, seed):
+        search = optimizer(particles=POPULATION, iterations=iterations, seed=seed)
+        return search.minimize(cost, lower, upper).position
 
-
-def evolution(cost, lower, upper, iterations, seed):
-    start = np.random.default_rng(seed).uniform(lower, upper, (40, len(lower)))
-    settings = {"maxiter": iterations - 1, "tol": 0, "polish": False, "updating": "deferred"}
-    bounds = np.transpose([lower, upper])
-    return differential_evolution(
-        lambda x: cost(x.T), bounds, init=start, rng=seed, vectorized=True, **settings
-    ).x
+    return minimize
 
 
 def grid_best(layers, measure, depth, points=3_000_000):
@@ -98,7 +88,7 @@ def search_quality(title, layers, measure, depth):
         grid_best(layers, measure, depth),
     )
     cells = []
-    for minimizer in (equilibrium, swarm, evolution):
+    for minimizer in (ours(absorblab.EO), ours(absorblab.PSO), evolution):
         start = time.perf_counter()
         searches = [Search(subject, objective, depth, seed, minimizer) for seed in range(SEEDS)]
         found = np.array([search.run(lambda *_: None).height.max() for search in searches])

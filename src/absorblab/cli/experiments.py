@@ -61,19 +61,16 @@ def _show_ranking(outcomes: list["Outcome"]) -> None:
     """Within each study, by `cv` where there is one. `paper` is never ranked."""
     from statistics import mean, stdev
 
+    from absorblab.pipeline.sweep import settings_of
+
     groups: dict[tuple[str, str], dict[str, list[float]]] = {}
     for outcome in outcomes:
         run = outcome.run
         if metric := next((m for m in ("cv_rmse", "holdout_rmse") if m in run.metrics), None):
             study = run.tags["study"] + " (SIMULATED data)" * (run.tags["data"] != "measured")
-            others = [
-                o
-                for o in outcome.overrides
-                if o.split("=")[0] not in ("seed", "study", "model", "preset")
-            ]
-            setting = " ".join([run.tags["model"], *others]) + " (circular)" * (
-                "circular" in run.tags["data"]
-            )
+            others = [o for o in settings_of(outcome.overrides) if not o.startswith("seed=")]
+            circular = ["(circular)"] * ("circular" in run.tags["data"])
+            setting = " ".join([run.tags["model"], *others, *circular])
             groups.setdefault((study, metric), {}).setdefault(setting, []).append(
                 run.metrics[metric]
             )

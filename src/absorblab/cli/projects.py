@@ -21,7 +21,7 @@ LayoutName = Annotated[
 ]
 Field = Annotated[
     Literal["tube", "room"] | None,
-    typer.Option(help="Where α was measured. By default, guessed from the layout and the bands."),
+    typer.Option(help="Where α was measured. Needed unless the table makes it evident."),
 ]
 Group = Annotated[
     str | None, typer.Option(help="Hold out specimens that share this column together.")
@@ -68,8 +68,8 @@ def _summarize(name: str, dataset: "Dataset", guessed: bool) -> None:
     layout, geometry = dataset.layout, dataset.specimens.geometry
     say(f"Study {name}: {len(geometry)} specimens in {dataset.groups.max() + 1} groups.")
     say(f"Its settings are in conf/study/{name}.yaml.")
-    if guessed:
-        say(f"Assumed: measured in a {dataset.rig.field}. If not, change `field` there.")
+    if guessed and layout.layers:
+        say(f"Taken as measured in a {dataset.rig.field}. If not, change `field` there.")
     if layout.layers:
         read = {source for key in layout.inputs for source in layout.sources(geometry, key)}
         say(f"The physics reads: {', '.join(c for c in geometry.columns if c in read)}.")

@@ -11,18 +11,36 @@ from absorblab.design.objectives import Objective
 from absorblab.design.space import Values, take
 from absorblab.design.subjects import Subject
 from absorblab.learn.grnn import Objective as Cost
-from absorblab.learn.optimizers import EO
 
 EXHAUSTIVE = {False: 1_000_000, True: 20_000}  # candidates, by whether the field is diffuse
 RESTARTS = {False: 12, True: 4}
+POPULATION = 40
 FRONT_STEPS = 6
 
 Progress = Callable[[int, int], None]
 Minimizer = Callable[[Cost, Array, Array, int, int], Array]
 
 
-def equilibrium(cost: Cost, lower: Array, upper: Array, iterations: int, seed: int) -> Array:
-    return EO(particles=40, iterations=iterations, seed=seed).minimize(cost, lower, upper).position
+def evolution(cost: Cost, lower: Array, upper: Array, iterations: int, seed: int) -> Array:
+    """SciPy's differential evolution, which beat our EO and PSO in benchmarks/design.py."""
+    from scipy.optimize import differential_evolution
+
+    slack = 0.05 * (upper - lower)  # it never lands on a bound, where best designs often lie
+    try:
+        found = differential_evolution(
+            lambda x: cost(np.clip(x.T, lower, upper)),
+            np.transpose([lower - slack, upper + slack]),
+            init=np.random.default_rng(seed).uniform(lower, upper, (POPULATION, len(lower))),
+            maxiter=iterations - 1,
+            tol=0,
+            rng=seed,
+            polish=False,
+            updating="deferred",
+            vectorized=True,
+        )
+    except RuntimeError as error:  # SciPy wraps the cost's errors in a message about maps
+        raise error.__cause__ or error from None
+    return np.clip(found.x, lower, upper)
 
 
 class Candidates(NamedTuple):
@@ -37,7 +55,7 @@ class Search:
     objective: Objective
     max_depth: float
     seed: int
-    minimizer: Minimizer = equilibrium
+    minimizer: Minimizer = evolution
     scored: list[Candidates] = field(default_factory=list)
 
     @property

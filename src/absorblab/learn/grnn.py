@@ -8,7 +8,7 @@ from absorblab.arrays import Array, Real, chunks
 
 BIAS = 0.8326  # MATLAB's kernel, exp(−(0.8326·distance/spread)²), is one half at `spread`
 FLOOR = -600.0  # weights stay positive and clear of slow, denormal numbers
-BLOCK = 250_000  # weights held at a time
+BLOCK = 1_000_000  # weights held at a time
 
 Objective = Callable[[Array], Array]  # from a row per candidate to a value per candidate
 
@@ -20,7 +20,7 @@ def _averager(targets: Array) -> Callable[[Array], Array]:
     outputs = targets.shape[1]
 
     def average(exponents: Array) -> Array:
-        weights = np.exp(np.maximum(exponents, FLOOR, out=exponents), out=exponents)
+        weights = np.exp(exponents, out=exponents)
         sums = (weights.reshape(-1, len(table)) @ table).reshape(*weights.shape[:-1], -1)
         return sums[..., :outputs] / sums[..., outputs:]
 
@@ -31,13 +31,16 @@ def predict(x: Array, targets: Array, queries: Array, spread: Real) -> Array:
     """`spread` is one number, or one per input."""
     centre = x.mean(axis=0)
     x, queries = (x - centre) * (BIAS / spread), (queries - centre) * (BIAS / spread)
-    # −|q − x|² up to a term in q alone, which cancels; as one matrix product.
-    patterns = np.vstack([2 * x.T, -(x**2).sum(axis=1)])
-    queries = np.hstack([queries, np.ones((len(queries), 1))])
+    own, asked = (x**2).sum(axis=1), (queries**2).sum(axis=1)
+    patterns = np.vstack([2 * x.T, -own, -np.ones(len(x))])  # −|q − x|², as one matrix product
+    queries = np.column_stack([queries, np.ones(len(queries)), asked])
     average, predicted = _averager(targets), np.empty((len(queries), targets.shape[1]))
+    block = np.empty((min(len(queries), max(1, BLOCK // len(x))), len(x)))
     for part in chunks(len(queries), len(x), BLOCK):
-        exponents = queries[part] @ patterns
-        exponents -= exponents.max(axis=1, keepdims=True)  # so that small spreads don't give 0/0
+        exponents = np.matmul(queries[part], patterns, out=block[: part.stop - part.start])
+        if np.sqrt(own.max()) + np.sqrt(asked[part].max()) > np.sqrt(-FLOOR):
+            exponents -= exponents.max(axis=1, keepdims=True)  # or a small spread gives 0/0
+            np.maximum(exponents, FLOOR, out=exponents)
         predicted[part] = average(exponents)
     return predicted
 
@@ -62,7 +65,7 @@ def spread_objective(
         else:
             exponents = np.tensordot(-1 / spreads**2, squares, (1, 2)) - barrier
             exponents -= exponents.max(axis=2, keepdims=True)
-        error = average(exponents) - answers
+        error = average(np.maximum(exponents, FLOOR, out=exponents)) - answers
         return np.sqrt(np.einsum("cqo,cqo,qo->cq", error, error, share)).sum(axis=1) / len(answers)
 
     def objective(spreads: Array) -> Array:

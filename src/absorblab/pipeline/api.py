@@ -124,7 +124,7 @@ def _track(project: Project, name: str, spec: Mapping[str, Any], result: dict[st
         texts=texts,
         images={"designs.png": png(design_figure(result))},
     )
-    enqueue(project, run)
+    enqueue(project.sweeps, run)
     try:
         log_waiting(project)
     except TrackingError as error:

@@ -52,6 +52,11 @@ class Project:
         original = Path(os.environ.get("DVC_ROOT", self.root)).resolve()
         return original if self.root.is_relative_to(original / ".dvc") else self.root
 
+    @property
+    def sweeps(self) -> Path:
+        """Finished jobs, and runs that are waiting to be logged."""
+        return self.home / "sweeps"
+
     def build(self, study: str) -> Path:
         return self.root / "build" / study
 

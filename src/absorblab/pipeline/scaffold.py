@@ -14,6 +14,7 @@ from typing import Any
 from ruamel.yaml import YAML
 
 from absorblab.datasets.headers import read_header
+from absorblab.datasets.specimens import Specimens
 from absorblab.datasets.study import Dataset, ingest
 from absorblab.datasets.table import read_table
 from absorblab.errors import InputError, at, check_keys
@@ -133,8 +134,7 @@ def _install(root: Path, study: NewStudy) -> Dataset:
         with at(source):
             write(root / f"conf/layout/{layout}.yaml", read_bytes(source))
     check_keys([layout], options(Project(root), "layout"), "layout")
-    tube = band_of(specimens.frequencies_hz) is None or layout in ("porous", "multilayer")
-    field = study.field or ("tube" if tube and not (specimens.alpha > 1.02).any() else "room")
+    field = study.field or _evident_field(specimens, layout)
     table = f"{name}.{_plain_name(study.data.suffix).lower()}"
     group = f'"{read_header(study.group).name}"' if study.group else "null"
     config = STUDY.format(name=name, layout=layout, table=table, field=field, group=group)
@@ -148,6 +148,16 @@ def _install(root: Path, study: NewStudy) -> Dataset:
         raise InputError(
             str(error).replace(str(root / "data/raw" / name / table), str(study.data))
         ) from None
+
+
+def _evident_field(specimens: Specimens, layout: str) -> str:
+    if band_of(specimens.frequencies_hz) is None:  # only tubes give narrow-band lines
+        return "tube"
+    if layout == "none" or (specimens.alpha > 1.02).any():  # a room puts no ceiling on α
+        return "room"
+    raise InputError(
+        "the physics depends on where α was measured. Add --field tube or --field room."
+    )
 
 
 def _plain_name(text: str) -> str:

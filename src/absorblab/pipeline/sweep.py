@@ -6,13 +6,16 @@ workers need no shared disk and no MLflow, and only the launching process writes
 
 import json
 import math
+import platform
+import re
 import sys
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from importlib.util import find_spec
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import hydra
 from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
@@ -30,32 +33,34 @@ from absorblab.pipeline import config
 from absorblab.pipeline.job import Job, study_parts
 from absorblab.pipeline.project import Project, source_digest
 from absorblab.pipeline.runs import Run, model_run
-from absorblab.pipeline.tracking import enqueue
+from absorblab.pipeline.tracking import enqueue, logging_meanwhile
 from absorblab.predictors.baseline import Mean
 
 MAX_JOBS = 10_000
 QUIET = ["hydra/hydra_logging=disabled", "hydra/job_logging=none"]
+JOIN_RAY = "+hydra.launcher.ray.init.object_store_memory=null"  # or Ray refuses to join a cluster
 EXTRAS = {"ray": "ray", "submitit_slurm": "slurm", "submitit_local": "slurm"}
 
 
-@dataclass(frozen=True)
-class Outcome:
+class Outcome(NamedTuple):
     overrides: list[str]
     run: Run
-    reused: bool
+    reused: bool = False
 
 
 @dataclass(frozen=True)
 class Task:
     """What Hydra calls for each job, wherever that runs."""
 
+    sweep: str
     params: dict[str, Any]
-    datasets: dict[str, Dataset]  # by the digest of their source
+    datasets: dict[str, Dataset]  # by the digest of their study's config
     code: str
     done: frozenset[str]
-    folder: Path  # of finished jobs, on the launching machine
+    folder: Path  # the project's sweeps/, on the launching machine
 
     def __call__(self, settings: DictConfig) -> tuple[list[str], str, Run | None]:
+        """The job's overrides, its content hash, and its run if that is not in `folder` yet."""
         overrides = list(HydraConfig.get().overrides.task)
         config.register(self.params)
         content = digest(str(overrides))
@@ -66,22 +71,28 @@ class Task:
             if content in self.done:
                 return overrides, content, None
             run = run_job(Job.from_config(plain), dataset, content)
-            if self.folder.is_dir():  # the disk is shared, so the result outlives a killed sweep
-                run.save(self.folder / f"{content}.json")
         except Exception as error:  # one job must not take the others with it
-            cause = (
-                str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-            )
+            cause = str(error) if isinstance(error, InputError) else repr(error)
             names = {key: str(settings[key].get("name")) for key in ("study", "model")}
-            run = Run(
-                name="/".join(names.values()),
-                content=content,
-                params=names,
-                tags=names,
-                failure=cause,
-            )
-        print(f"{'FAILED' if run.failure else 'done  '} {' '.join(overrides)}", file=sys.stderr)
+            name = "/".join(names.values())
+            run = Run(name=name, content=content, params=names, tags=names, failure=cause)
+        print(f"{'FAILED' if run.failure else 'done'}: {' '.join(overrides)}", file=sys.stderr)
+        run = run.replace(tags=run.tags | {"host": platform.node()})
+        if self.folder.is_dir():  # the disk is shared, so the result can outlive a killed sweep
+            self.keep(overrides, run)
         return overrides, content, run
+
+    def keep(self, overrides: list[str], run: Run) -> None:
+        """Save the job as done, and queue it for logging as part of this sweep."""
+        if not run.failure:
+            run.save(self.folder / f"jobs/{run.content}.json")
+        tags = {"source": "sweep", "sweep": self.sweep, f"sweep.{self.sweep}": "true"}
+        name = " ".join([run.name, *settings_of(overrides)])[:250]
+        enqueue(self.folder, run.replace(name=name, tags=run.tags | tags))
+
+
+def settings_of(overrides: Sequence[str]) -> list[str]:
+    return [o for o in overrides if not _keys([o]) & {"study", "model", "preset"}]
 
 
 def run_job(job: Job, dataset: Dataset, content: str) -> Run:
@@ -95,38 +106,32 @@ def run_job(job: Job, dataset: Dataset, content: str) -> Run:
 
 
 def sweep(project: Project, overrides: Sequence[str]) -> tuple[str, list[Outcome]]:
-    """Run the jobs that are not done yet, and queue them all for logging. Returns its name too."""
+    """The sweep's name and its jobs. Those not done yet are run, and all are queued for logging."""
     config.check_params(project)
-    folder = project.home / "sweeps/jobs"
-    folder.mkdir(parents=True, exist_ok=True)
+    name = digest(str(sorted(o for o in overrides if not o.lstrip("+").startswith("hydra"))))[:8]
+    folder = project.sweeps
     with config.hydra_for(project):
         datasets = _datasets(project, overrides)
-        done = frozenset(file.stem for file in folder.glob("*.json"))
-        task = Task(project.params, datasets, source_digest(), done, folder)
-        place = f"hydra.sweep.dir='{(project.home / 'sweeps/hydra').as_posix()}'"
-        application = GlobalHydra.instance().hydra
-        assert application
-        batches = application.multirun(
-            "config", task, [*QUIET, place, *overrides], with_log_configuration=False
-        )
-    name = digest(str(sorted(o for o in overrides if not o.lstrip("+").startswith("hydra"))))[:8]
+        folder.mkdir(exist_ok=True)
+        done = frozenset(file.stem for file in folder.glob("jobs/*.json"))
+        task = Task(name, project.params, datasets, source_digest(), done, folder)
+        arguments = [*QUIET, f"hydra.sweep.dir='{folder.as_posix()}/hydra'"]
+        arguments += map(_per_job, overrides)
+        if "hydra/launcher=ray" in overrides and "hydra.launcher.ray.init.address" in _keys(
+            overrides
+        ):
+            arguments.insert(0, JOIN_RAY)
+        application: Any = GlobalHydra.instance().hydra  # `hydra.main` would drop the results
+        # Only while other processes do the jobs: loading libraries in two threads can deadlock.
+        elsewhere = any(re.fullmatch("hydra/launcher=(?!basic).*", o) for o in overrides)
+        with logging_meanwhile(project) if elsewhere else nullcontext():
+            batches = application.multirun("config", task, arguments, with_log_configuration=False)
     outcomes = []
     for job, content, fresh in (returned.return_value for batch in batches for returned in batch):
-        file = folder / f"{content}.json"
-        run = fresh or Run.read(file)
-        if not run.failure and not file.exists():
-            run.save(file)
-        tags = {
-            "source": "sweep",
-            "sweep": name,
-            f"sweep.{name}": "true",
-            "overrides": " ".join(job),
-        }
-        varied = [o for o in job if o.split("=")[0] not in ("study", "model", "preset")]
-        enqueue(
-            project, run.replace(name=" ".join([run.name, *varied])[:250], tags=run.tags | tags)
-        )
-        outcomes.append(Outcome(job, run, reused=fresh is None))
+        saved = folder / f"jobs/{content}.json"
+        outcomes.append(Outcome(job, fresh or Run.read(saved), reused=fresh is None))
+        if fresh is None or not saved.exists():
+            task.keep(job, outcomes[-1].run)
     return name, outcomes
 
 
@@ -155,14 +160,22 @@ def _datasets(project: Project, overrides: Sequence[str]) -> dict[str, Dataset]:
     values = [[job[0] for job in BasicSweeper.split_arguments([o], None)[0]] for o in parsed]
     if (count := math.prod(map(len, values))) > MAX_JOBS:
         raise InputError(f"that is {count:,} jobs; the limit is {MAX_JOBS:,}. Split the sweep.")
-    # Only these decide the data, so the other axes need no more than their first value.
-    studies = [axis if "study" in axis[0].partition("=")[0] else axis[:1] for axis in values]
+    # The study decides the data, and the model which keys exist. Other axes need only one value.
+    decisive = "[^=]*study" + "|model=" * any(key.startswith("model.") for key in _keys(overrides))
+    studies = [axis if re.match(decisive, axis[0]) else axis[:1] for axis in values]
     datasets = {}
     for job in product(*studies):
         plain = config.resolved(config.composed(project, job), project.params, _keys(job))
         if (key := _source_key(plain)) not in datasets:
             datasets[key] = ingest(study_parts(plain)[1], project.root)
     return datasets
+
+
+def _per_job(override: str) -> str:
+    """Hydra tries a fixed value on the default model too, which may lack its key; not so an axis."""
+    key, _, value = override.partition("=")
+    fixed = not OverridesParser.create().parse_override(override).is_sweep_override()
+    return f"{key}=choice({value})" if fixed and key.startswith(("model.", "study.")) else override
 
 
 def _require(extra: str) -> None:

@@ -3,19 +3,24 @@
 import os
 import subprocess
 import tempfile
+import threading
 import time
+import warnings
 from base64 import b64decode
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from absorblab.files import write
 from absorblab.pipeline.project import Project
-from absorblab.pipeline.store import CONTENT_TAG, Store
+from absorblab.pipeline.store import CONTENT_TAG, Store, TrackingError
 
 if TYPE_CHECKING:
     from absorblab.pipeline.runs import Run
+
+POLL_SECONDS = 3
 
 
 def track_pipeline(project: Project) -> int:
@@ -28,9 +33,9 @@ def track_pipeline(project: Project) -> int:
         return 0
     with Store(project).open() as (client, experiment):
         logger = Logger(project, client, experiment)
-        missing = {content: index[content] for content in index if content not in logger.finished}
+        missing = {content: index[content] for content in index if not logger.has(content)}
         runs = _pipeline_runs(project, missing)
-        return logger.log(runs) + logger.log_waiting()
+        return sum(map(logger.log, runs)) + logger.log_waiting()
 
 
 def _pipeline_runs(project: Project, missing: dict[str, tuple[str, str]]) -> Iterable["Run"]:
@@ -64,56 +69,72 @@ def log_waiting(project: Project) -> str:
 
 def waiting(project: Project) -> list[Path]:
     """Runs that were computed but are not logged yet."""
-    return sorted((project.home / "sweeps/waiting").glob("*.json"))
+    return sorted(project.sweeps.glob("waiting/*.json"))
 
 
-def enqueue(project: Project, run: "Run") -> None:
-    run.save(project.home / "sweeps/waiting" / f"{run.content}.json")
+def enqueue(sweeps: Path, run: "Run") -> None:
+    """Under a name of its own, because another process may be logging an equal run just now."""
+    run.save(sweeps / f"waiting/{time.time_ns()}-{os.getpid()}-{run.content}.json")
+
+
+@contextmanager
+def logging_meanwhile(project: Project) -> Iterator[None]:
+    """Log runs as they are queued, so that a long sweep can be watched in the UI."""
+    finished = threading.Event()
+
+    def keep_logging() -> None:
+        try:
+            while not finished.wait(POLL_SECONDS):
+                if waiting(project):
+                    log_waiting(project)
+        except TrackingError as error:
+            warnings.warn(str(error), stacklevel=1)
+
+    thread = threading.Thread(target=keep_logging, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        finished.set()
+        thread.join()
 
 
 class Logger:
     def __init__(self, project: Project, client: Any, experiment: str) -> None:
         self.project, self.client, self.experiment = project, client, experiment
-        self.finished: dict[str, Any] = {}
-        self.unfinished: dict[str, Any] = {}
-        token = None
-        while True:
-            page = client.search_runs([experiment], max_results=1000, page_token=token)
-            for run in page:
-                if content := run.data.tags.get(CONTENT_TAG):
-                    (self.finished if run.info.status == "FINISHED" else self.unfinished)[
-                        content
-                    ] = run
-            if not (token := page.token):
-                break
         self.context = _context(project)
+
+    def find(self, content: str) -> list[Any]:
+        """The active runs with this content, which are one at most."""
+        return self.client.search_runs([self.experiment], f"tags.`{CONTENT_TAG}` = '{content}'")
+
+    def has(self, content: str) -> bool:
+        return any(run.info.status == "FINISHED" for run in self.find(content))
 
     def log_waiting(self) -> int:
         from absorblab.pipeline.runs import Run
 
         count = 0
         for file in waiting(self.project):
-            count += self.log([Run.read(file)])
+            count += self.log(Run.read(file))
             file.unlink()
         return count
 
-    def log(self, runs: Iterable["Run"]) -> int:
-        count = 0
-        for run in runs:
-            if earlier := self.finished.get(run.content):  # it may now be part of another sweep
+    def log(self, run: "Run") -> bool:
+        """Whether the run was new. One that is there already only gains tags, as of a new sweep."""
+        for earlier in self.find(run.content):
+            if earlier.info.status == "FINISHED":
                 for key in run.tags.keys() - earlier.data.tags.keys():
                     self.client.set_tag(earlier.info.run_id, key, run.tags[key])
-            else:
-                self._log(run)
-                count += 1
-        return count
+                return False
+            self.client.delete_run(earlier.info.run_id)  # it failed, or was interrupted
+        self._create(run)
+        return True
 
-    def _log(self, run: "Run") -> None:
+    def _create(self, run: "Run") -> None:
         from mlflow.entities import Metric, Param
 
         client, now = self.client, int(1000 * time.time())
-        if earlier := self.unfinished.pop(run.content, None):  # it failed, or was interrupted
-            client.delete_run(earlier.info.run_id)
         tags = run.tags | self.context | {CONTENT_TAG: run.content}
         tags |= {"failure": run.failure[:5000]} if run.failure else {}
         run_id = client.create_run(self.experiment, tags=tags, run_name=run.name).info.run_id
@@ -131,8 +152,6 @@ class Logger:
                 _write_model(Path(folder, "model"), run.model, run_id)
             client.log_artifacts(run_id, folder)
         client.set_terminated(run_id, "FAILED" if run.failure else "FINISHED")
-        if not run.failure:
-            self.finished[run.content] = client.get_run(run_id)
 
 
 def _write_model(folder: Path, model: str, run_id: str) -> None:

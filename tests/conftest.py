@@ -1,0 +1,22 @@
+import os
+
+import pytest
+from hypothesis import settings
+from support import ROOT, jobs
+
+from absorblab.datasets.study import ingest
+
+os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
+os.environ["MLFLOW_MODEL_CATALOG_URI"] = ""
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def foam():
+    return ingest(jobs("foam", "mean")[0].source, ROOT)
+
+
+@pytest.fixture(scope="session")
+def memm():
+    return ingest(jobs("memm", "mean")[0].source, ROOT)

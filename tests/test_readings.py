@@ -1,0 +1,102 @@
+import json
+
+import numpy as np
+import pytest
+from support import dataset_of, outside, run
+
+from absorblab import InputError
+from absorblab.datasets.export import to_csv
+from absorblab.datasets.readings import Room, Tube
+from absorblab.physics.air import STANDARD_AIR
+
+LINES = np.arange(100.0, 4001, 10)
+TUBE = Tube(spacing_mm=45, distance_mm=35, diameter_mm=100)
+
+
+def transfer_function(path, reflection, mismatch=1.0, swapped=False):
+    """From the standing wave itself."""
+    k = 2 * np.pi * LINES / STANDARD_AIR.sound_speed
+    near, far = (np.exp(1j * k * x) + reflection * np.exp(-1j * k * x) for x in (0.035, 0.080))
+    h12 = mismatch * (far / near if swapped else near / far)
+    path.write_text(to_csv({"frequency_hz": LINES, "h12_real": h12.real, "h12_imag": h12.imag}))
+    return path
+
+
+def reduced(*arguments):
+    result = json.loads(run("absorblab", "reduce", *arguments, "--json").stdout)
+    return dict(zip(result["frequencies_hz"], result["alpha"], strict=True))
+
+
+def test_a_tube_gives_one_minus_r_squared_within_its_range(tmp_path):
+    frequencies, alpha, _ = TUBE.reduce(transfer_function(tmp_path / "h.csv", 0.6j))
+    assert alpha == pytest.approx(0.64)
+    assert (frequencies[0], frequencies[-1]) == (390, 1990)  # 0.05·c/s and 0.58·c/d
+
+
+def test_swapping_the_microphones_removes_their_mismatch(tmp_path):
+    mismatch = 1.1 * np.exp(0.05j)
+    plain = transfer_function(tmp_path / "a.csv", -0.6, mismatch)
+    swapped = transfer_function(tmp_path / "b.csv", -0.6, mismatch, swapped=True)
+    assert np.abs(TUBE.reduce(plain).alpha - 0.64).max() > 0.02
+    assert TUBE.reduce(plain, swapped).alpha == pytest.approx(0.64)
+    with pytest.raises(InputError, match="channels' order"):
+        TUBE.reduce(swapped)
+
+
+def test_a_room_follows_sabine_and_corrects_for_changed_air(tmp_path):
+    (tmp_path / "t.csv").write_text(
+        "f (Hz);T empty (s);T with specimen (s)\n1000;5,0;2,5\n4000;3,0;2,0\n"
+    )
+    same = Room(volume_m3=200, area_m2=10, humidity_pct=70).reduce(tmp_path / "t.csv").alpha
+    assert same == pytest.approx(55.3 * 200 / 343 * np.array([1 / 5, 1 / 6]) / 10)
+    drier = Room(volume_m3=200, area_m2=10, humidity_pct=70, empty_humidity_pct=50).reduce(
+        tmp_path / "t.csv"
+    )
+    # ISO 9613-1 at 20 °C and 4 kHz: 29.4 dB/km at 50 %, and 22.9 at 70 %.
+    assert drier.alpha[1] - same[1] == pytest.approx(4 * 200 * 6.5e-3 / 4.343 / 10, rel=0.02)
+
+
+def test_readings_can_be_a_studys_source(tmp_path):
+    for n in range(1, 5):
+        transfer_function(tmp_path / f"{n}.csv", n / 5)
+    rows = "".join(f"s{n},{n},{n}.csv\n" for n in range(1, 5))
+    (tmp_path / "study.csv").write_text(f"specimen,thickness_mm,readings\n{rows}")
+    dataset = dataset_of(tmp_path / "study.csv", readings=TUBE.replace(bands="third"))
+    assert dataset.specimens.frequencies_hz.tolist() == [500, 630, 800, 1000, 1250, 1600]
+    assert dataset.specimens.alpha[:, 0] == pytest.approx([0.96, 0.84, 0.64, 0.36])
+
+
+def test_material_properties_match_the_foam_papers_table_1():
+    arguments = ["--mass-g", 1.156, "--volume-cm3", 1, "--bubble-pressure-pa", 1456, "--json"]
+    found = json.loads(run("absorblab", "reduce", "material", *arguments).stdout)
+    assert found == pytest.approx(
+        {"density_kg_m3": 1156, "porosity_pct": 57.185, "pore_size_um": 100}, abs=1e-3
+    )
+
+
+def test_a_real_transfer_function_gives_its_known_values():
+    file = outside("lab/tube_transfer_function.csv")
+    alpha = reduced("tube", file, "--spacing-mm", 45, "--distance-mm", 35, "--temperature-c", 23.7)
+    assert [alpha[f] for f in (400, 800, 1200, 1600, 2000)] == pytest.approx(
+        [0.235, 0.533, 0.831, 0.946, 0.906], abs=3e-3
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "column"), [("tube_decimal_comma.txt", 1), ("tube_astm_e1050.csv", 2)]
+)
+def test_real_exports_average_into_bands(name, column):
+    file = outside(f"lab/{name}")
+    text = file.read_text().replace(",", "." if name.endswith("txt") else " ")
+    lines = np.loadtxt(text.splitlines()[2:])
+    expected = lines[(lines[:, 0] > 891.25) & (lines[:, 0] < 1122.02), column].mean()
+    assert reduced("tube", file, "--bands", "third")[1000] == pytest.approx(expected)
+
+
+def test_real_reverberation_times_reduce():
+    alpha = reduced(
+        "room", outside("lab/reverberation_times.csv"), "--volume-m3", 196, "--area-m2", 10.8
+    )
+    assert len(alpha) == 21 and alpha[500] == pytest.approx(
+        55.3 * 196 / 343 * (1 / 2.6 - 1 / 9.1) / 10.8
+    )
