@@ -1,6 +1,7 @@
 """Reading text and YAML, and writing files whole or not at all."""
 
 import hashlib
+import json
 import os
 from pathlib import Path
 from typing import Any
@@ -35,12 +36,17 @@ def read_mapping(path: Path) -> dict[str, Any]:
     from ruamel.yaml import YAML, YAMLError
 
     try:
-        content = YAML(typ="safe").load(read_text(path))
+        text = read_text(path)  # YAML reads JSON too, but a hundred times slower
+        content = (
+            json.loads(text) if path.suffix.lower() == ".json" else YAML(typ="safe").load(text)
+        )
+    except json.JSONDecodeError as error:
+        raise InputError(f"line {error.lineno}: {error.msg}. Mend the JSON there.") from None
     except YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         line = f"line {mark.line + 1}: " if mark else ""
         problem = getattr(error, "problem", error)
-        raise InputError(f"{line}{problem}. Mend the YAML or JSON there.") from None
+        raise InputError(f"{line}{problem}. Mend the YAML there.") from None
     if not isinstance(content, dict):
         raise InputError("expected `key: value` lines of YAML, or a JSON object.")
     return content

@@ -1,5 +1,6 @@
 """The `absorblab` command. Each command imports what it needs when it runs, so help is instant."""
 
+import io
 import sys
 import warnings
 
@@ -41,6 +42,8 @@ def _options(version: bool = typer.Option(False, "--version", help="Show the ver
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # α must survive a pipe in any locale
+        sys.stdout.reconfigure(encoding="utf-8")
     warnings.showwarning = lambda message, *_, **__: remark(f"Warning: {message}")
     try:
         app()

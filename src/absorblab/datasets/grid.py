@@ -142,8 +142,10 @@ def _from_rows(rows: Rows) -> Grid:
     body = [(number, row) for number, row in body if row != titles]
     units = body[0][1] if body else []
     if any(slug(cell) in UNITS for cell in units) and not any(re.match(r"\d", c) for c in units):
-        units = [*units, *[""] * len(titles)]
-        titles, body = [f"{t} {u}".strip() for t, u in zip(titles, units, strict=False)], body[1:]
+        for column, unit in enumerate(units[: len(titles)]):
+            if not read_header(titles[column]).unit:
+                titles[column] = f"{titles[column]} {unit}".strip()
+        body = body[1:]
     for number, row in body:
         if len(row) > len(titles):
             raise InputError(

@@ -218,7 +218,8 @@ def _key(column: str, numbered: bool) -> tuple[str, int]:
 
 
 def _quantities(layer: Mapping[str, Any]) -> dict[str, Quantity]:
-    schema = MODELS[layer["model"]].arguments if layer.get("model") in MODELS else {}
+    model = str(layer.get("model")).lower()
+    schema = MODELS[model].arguments if model in MODELS else {}
     accepted = {key: schema[key].accepts for key in layer if key in schema}
     return {key: kind for key, kind in accepted.items() if isinstance(kind, Quantity)}
 

@@ -1,6 +1,7 @@
 """Numbers as people type them. What could be read two ways is refused."""
 
 import re
+import unicodedata
 from contextlib import suppress
 from itertools import chain, islice
 
@@ -17,10 +18,14 @@ _DECIMAL = re.compile(r"[+-]?\d*([.,])\d+([eE][+-]?\d+)?%?")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,'’\s])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 
 
+def _as_number(cell: str) -> re.Match[str] | None:
+    return _NUMBER.fullmatch(unicodedata.normalize("NFKC", cell).replace("−", "-"))
+
+
 def looks_numeric(cells: list[str]) -> bool:
     """Whether at least half of the filled cells are numbers, with or without a unit."""
     filled = [cell for cell in cells if cell.lower() not in BLANKS]
-    matches = (_NUMBER.fullmatch(cell.replace("−", "-")) for cell in filled)
+    matches = (_as_number(cell) for cell in filled)
     return 2 * sum(bool(m and (not m[2] or slug(m[2]) in UNITS)) for m in matches) >= len(filled)
 
 
@@ -63,7 +68,7 @@ def _decimal_mark(grid: Grid, column: int) -> str:
 
 def _read(cell: str, mark: str) -> tuple[float, str]:
     not_a_number = ValueError("is not a number. Correct it, or leave the cell blank if unknown.")
-    match = _NUMBER.fullmatch(cell.replace("−", "-"))
+    match = _as_number(cell)
     if not match or (match[2] and slug(match[2]) not in UNITS):
         raise not_a_number
     digits = match[1]

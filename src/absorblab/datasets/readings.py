@@ -179,6 +179,8 @@ def _find(grid: Grid, pattern: str) -> int | None:
 def _need(grid: Grid, pattern: str, example: str) -> int:
     if (column := _find(grid, pattern)) is None:
         raise InputError(f"no column like `{example}`. Add or rename one.")
+    if not any(grid.columns[column]):
+        raise InputError(f"{grid.column_places[column]} is empty. Fill in its readings.")
     return column
 
 

@@ -126,10 +126,9 @@ def _drop_footers(grid: Grid) -> None:
     """Leave out remarks and summary rows, which would pass for specimens."""
     if len(grid.columns) < 3:
         return
-    described = [grid.columns[column] for column in grid.having("descriptor") if column]
     kept = []
     for row, first in enumerate(grid.columns[0]):
-        summary = first.lower().rstrip(":") in _SUMMARY and not any(c[row] for c in described)
+        summary = first.lower().rstrip(":") in _SUMMARY
         if summary or not any(cells[row] for cells in grid.columns[1:]):
             grid.notes.append(f"{grid.row_places[row]} ({first:.40}) is not a specimen")
         else:

@@ -108,7 +108,7 @@ _MAX_ANGLE = Quantity("deg", "degrees", 1, 90, ANGLE.to_si)
 
 
 def read_field(settings: Mapping[str, Any]) -> Field:
-    kind = settings.get("type", "plane")
+    kind = str(settings.get("type", "plane")).lower()
     if kind not in ("plane", "diffuse"):
         raise not_one_of("type", kind, ["plane", "diffuse"])
     angle_key = "angle_deg" if kind == "plane" else "max_angle_deg"

@@ -70,8 +70,8 @@ class Layer:
     @classmethod
     def from_mapping(cls, settings: Mapping[str, Any]) -> "Layer":
         given = dict(settings)
-        name = given.pop("model", None)
-        if not isinstance(name, str) or name not in MODELS:
+        name = str(given.pop("model", "")).lower()
+        if name not in MODELS:
             raise not_one_of("model", name, MODELS)
         function, schema = MODELS[name]
         check_keys(given, schema)

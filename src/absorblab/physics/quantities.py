@@ -28,7 +28,7 @@ class Quantity:
         if numbers.dtype.kind not in "iuf" or numbers.ndim > 1 or not numbers.size:
             raise InputError(
                 f"{key} must be a number or a list of numbers, not {value!r:.60}. "
-                "Write it with a decimal point and no unit."
+                "Write it with a decimal point, and without a unit or quotes."
             )
         possible = (numbers >= self.low) & (numbers <= self.high)
         if not possible.all():

@@ -3,6 +3,7 @@
 Every stage is a process of its own, so each imports only what it needs.
 """
 
+import io
 import json
 import os
 import sys
@@ -131,6 +132,8 @@ def fingerprint(project: Project) -> None:
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # folds run side by side instead
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     stages = (configure, ingest, split, normalize, fit, evaluate, report, track, fingerprint)
     name, *arguments = sys.argv[1:]
     try:
