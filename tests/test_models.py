@@ -14,6 +14,7 @@ from absorblab.evaluation.assessment import assess
 from absorblab.evaluation.leaderboard import leaderboard
 from absorblab.evaluation.metrics import paired_interval
 from absorblab.evaluation.protocols import FINAL, Folds
+from absorblab.predictors.baseline import MeanCurve
 
 ALL = tuple(sorted(file.stem for file in (ROOT / "conf/model").glob("*.yaml")))
 DEFAULT = tuple(name for name in ALL if "ard" not in name)
@@ -216,3 +217,16 @@ def test_paired_intervals_are_t_intervals_over_groups():
         assert paired_interval(differences, groups)[1:] == pytest.approx(
             ttest_1samp(units, 0).confidence_interval()
         )
+
+
+def test_large_arrays_are_stored_packed():
+    stored = {
+        "kind": "mean",
+        "frequencies_hz": [500, 630],
+        "alpha": {"shape": [2], "base64": "AAAAAAAA4D8AAAAAAADwPw=="},
+    }
+    assert MeanCurve.parse(stored).alpha.tolist() == [0.5, 1]
+    for alpha in (np.random.default_rng(0).random(5000), np.full(5000, np.nan)):
+        text = MeanCurve(frequencies_hz=[], alpha=alpha).model_dump_json()
+        assert "base64" in text
+        np.testing.assert_array_equal(MeanCurve.parse(json.loads(text)).alpha, alpha)

@@ -1,5 +1,6 @@
 """Checked, immutable records. Settings and fitted models alike are plain JSON, never pickle."""
 
+from base64 import b64decode, b64encode
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -18,8 +19,26 @@ from absorblab.arrays import Array
 from absorblab.errors import InputError, check_keys
 from absorblab.files import write
 
+PACK_ABOVE = 2000  # numbers; smaller arrays stay readable
+
+
+def _pack(array: Array) -> Any:
+    """A large array as its shape and little-endian doubles in base64, which all-NaN omits."""
+    if array.size <= PACK_ABOVE:
+        return array.tolist()
+    data = b"" if np.isnan(array).all() else array.astype("<f8").tobytes()
+    return {"shape": array.shape, "base64": b64encode(data).decode()}
+
+
+def _unpack(value: Any) -> Array:
+    if not isinstance(value, dict):
+        return np.asarray(value, float)
+    data = np.frombuffer(b64decode(value["base64"]), "<f8")
+    return data.reshape(value["shape"]) if data.size else np.broadcast_to(np.nan, value["shape"])
+
+
 _AS_LIST = PlainSerializer(lambda array: array.tolist())
-Floats = Annotated[Array, PlainValidator(lambda value: np.asarray(value, float)), _AS_LIST]
+Floats = Annotated[Array, PlainValidator(_unpack), PlainSerializer(_pack)]
 Integers = Annotated[Array, PlainValidator(lambda value: np.asarray(value, int)), _AS_LIST]
 Column = Annotated[Array, PlainValidator(np.asarray), _AS_LIST]  # of numbers, or of text
 
@@ -50,10 +69,10 @@ class Record(BaseModel):
     @classmethod
     def read(cls, path: Path) -> Self:
         """A file that `save` wrote."""
-        return cls.model_validate(from_json(path.read_bytes()))
+        return cls.model_validate(from_json(path.read_bytes(), cache_strings=False))
 
     def save(self, path: Path) -> None:
-        write(path, self.model_dump_json())
+        write(path, self.__pydantic_serializer__.to_json(self))
 
     def replace(self, **changes: Any) -> Self:
         return type(self)(

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -24,7 +24,7 @@ def as_typed(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 
-def to_csv(columns: Mapping[str, Any]) -> str:
+def to_csv(columns: Mapping[str, Any], header: bool = True) -> str:
     def cells(column: Array) -> list[str]:
         if not is_text(column):
             return labels(column).tolist() if column.dtype != bool else column.tolist()
@@ -33,9 +33,15 @@ def to_csv(columns: Mapping[str, Any]) -> str:
 
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(map(as_text, columns))
+    if header:
+        writer.writerow(map(as_text, columns))
     writer.writerows(zip(*(cells(np.asarray(c)) for c in columns.values()), strict=True))
     return text.getvalue()
+
+
+def in_parts(parts: Iterable[Mapping[str, Any]]) -> Iterator[str]:
+    """One CSV from tables of the same columns, without holding them all."""
+    return (to_csv(part, header=not number) for number, part in enumerate(parts))
 
 
 def by_column(rows: Iterable[Mapping[str, Any]]) -> dict[str, list[Any]]:

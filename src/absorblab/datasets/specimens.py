@@ -62,6 +62,10 @@ class Specimens(Record):
         return self.replace(frequencies_hz=self.frequencies_hz[bands], alpha=self.alpha[:, bands])
 
     @property
+    def kind(self) -> str:
+        return "simulated" if self.simulated else "measured"
+
+    @property
     def measured(self) -> Array:
         return ~np.isnan(self.alpha)
 

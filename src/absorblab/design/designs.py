@@ -156,11 +156,10 @@ def _beside_measured(subject: StudySpecimen, objective: Objective, limit: float)
             "depth_mm": None if np.isnan(depth[rows[index]]) else float(depth[rows[index]]),
             "alpha": spectra.alpha[index].tolist(),
         }
-    data = "simulated" if model.specimens.simulated else "measured"
     found: dict[str, Any] = {
         "study": model.study,
         "model": model.name,
-        "data": data,
+        "data": model.specimens.kind,
         "best_measured": best,
     }
     if (physics := calibration_of(model.predictor)) and physics.orientation_odds:

@@ -33,6 +33,7 @@ def evolution(cost: Cost, lower: Array, upper: Array, iterations: int, seed: int
             init=np.random.default_rng(seed).uniform(lower, upper, (POPULATION, len(lower))),
             maxiter=iterations - 1,
             tol=0,
+            atol=2e-6,
             rng=seed,
             polish=False,
             updating="deferred",

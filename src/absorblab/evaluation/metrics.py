@@ -15,8 +15,10 @@ def errors_by(
     """Errors pooled over the cells that share a key, for the keys that have any scored."""
     scored = ~np.isnan(held_out.alpha)
     measured, predicted = specimens.alpha[scored], held_out.alpha[scored]
-    pool = np.broadcast_to(keys, scored.shape)[scored]
-    found, which = np.unique(pool, return_inverse=True)
+    found, which = np.unique(keys, return_inverse=True)
+    which = np.broadcast_to(which.reshape(keys.shape), scored.shape)[scored]
+    present = np.bincount(which, minlength=len(found)) > 0
+    found, which = found[present], (np.cumsum(present) - 1)[which]
     miss = np.abs(predicted - measured)
 
     def mean(values: Array) -> Array:

@@ -1,6 +1,7 @@
 """All that is known of a study once its models are fitted, and its tables."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ from absorblab.arrays import evenly
 from absorblab.datasets.export import by_column
 from absorblab.datasets.study import Dataset
 from absorblab.evaluation import papers
-from absorblab.evaluation.assessment import Assessment
+from absorblab.evaluation.assessment import Assessment, HeldOut
 from absorblab.evaluation.leaderboard import BASELINE, Row, best_model, leaderboard, provenance
 from absorblab.evaluation.metrics import by_specimen, errors_by
 from absorblab.evaluation.protocols import Folds
@@ -20,6 +21,7 @@ from absorblab.predictors.physics import Calibration
 from absorblab.records import Record
 
 Columns = dict[str, Any]
+PARITY_POINTS = 5000  # DVC's plots refuse more
 
 
 class About(Record):
@@ -52,75 +54,63 @@ class Results(Record):
     def calibration(self) -> Calibration | None:
         return next(filter(None, (calibration_of(a.predictor) for a in self.assessments)), None)
 
-    def _stacked(self, table: Any, *only: Assessment) -> Columns:
-        """One table from `table(protocol, held_out)` of each model and protocol."""
-        parts = []
+    def predictions(self, held_out: HeldOut) -> Columns:
+        specimens = self.dataset.specimens
+        row, band = np.nonzero(~np.isnan(held_out.alpha))
+        return {
+            "specimen": specimens.geometry.names[row],
+            "frequency_hz": specimens.frequencies_hz[band],
+            "measured": specimens.alpha[row, band],
+            "predicted": held_out.alpha[row, band],
+            "lower_90": held_out.lower_90[row, band],
+            "upper_90": held_out.upper_90[row, band],
+        }
+
+    def errors_by_specimen(self, held_out: HeldOut) -> Columns:
+        rows, errors = by_specimen(self.dataset.specimens, held_out)
+        return {"specimen": self.dataset.specimens.geometry.names[rows]} | errors
+
+    def errors_by_band(self, held_out: HeldOut) -> Columns:
+        specimens = self.dataset.specimens
+        bands, errors = errors_by(specimens.frequencies_hz, specimens, held_out)
+        return {"frequency_hz": bands} | errors
+
+    def table(self, part: Callable[[HeldOut], Columns], *only: Assessment) -> Iterator[Columns]:
+        """`part` of each model and protocol, labelled; errors stand beside the mean curve's."""
+        baseline = next((a.held_out for a in self.assessments if a.recipe.name == BASELINE), {})
+        mean_curve = cache(lambda name: part(baseline[name])["rmse"] if baseline else np.nan)
         for assessment in only or self.assessments:
             for protocol, held_out in assessment.held_out.items():
-                columns = table(protocol, held_out)
-                count = len(next(iter(columns.values())))
-                labels = {"model": assessment.recipe.name, "protocol": protocol}
-                data = {"data": np.full(count, provenance(self.dataset, assessment))}
-                parts.append({k: np.full(count, v) for k, v in labels.items()} | columns | data)
-        return {key: np.concatenate([part[key] for part in parts]) for key in parts[0]}
+                columns = {"model": assessment.recipe.name, "protocol": protocol} | part(held_out)
+                if "rmse" in columns:
+                    columns["mean_curve_rmse"] = mean_curve(protocol)
+                columns["data"] = provenance(self.dataset, assessment)
+                yield dict(zip(columns, np.broadcast_arrays(*columns.values()), strict=True))
 
-    def predictions(self, *only: Assessment) -> Columns:
-        specimens = self.dataset.specimens
-
-        def table(protocol: str, held_out: Any) -> Columns:
-            row, band = np.nonzero(~np.isnan(held_out.alpha))
-            return {
-                "specimen": specimens.geometry.names[row],
-                "frequency_hz": specimens.frequencies_hz[band],
-                "measured": specimens.alpha[row, band],
-                "predicted": held_out.alpha[row, band],
-                "lower_90": held_out.lower_90[row, band],
-                "upper_90": held_out.upper_90[row, band],
-            }
-
-        return self._stacked(table, *only)
-
-    def errors(self, by: str, *only: Assessment) -> Columns:
-        """By `specimen` or by `frequency_hz`, beside the mean curve's."""
-        specimens = self.dataset.specimens
-        baseline = next((a.held_out for a in self.assessments if a.recipe.name == BASELINE), {})
-
-        def pooled(held_out: Any) -> Columns:
-            if by == "specimen":
-                rows, errors = by_specimen(specimens, held_out)
-                return {by: specimens.geometry.names[rows]} | errors
-            bands, errors = errors_by(specimens.frequencies_hz, specimens, held_out)
-            return {by: bands} | errors
-
-        means = {protocol: pooled(held_out)["rmse"] for protocol, held_out in baseline.items()}
-
-        def table(protocol: str, held_out: Any) -> Columns:
-            own = pooled(held_out)
-            return own | {"mean_curve_rmse": means.get(protocol, np.nan * own["rmse"])}
-
-        return self._stacked(table, *only)
-
-    def tables(self, parity_points: int) -> dict[str, Columns]:
-        """Every table but the leaderboard, by its path in the study's results."""
+    def tables(self) -> dict[str, Iterable[Columns]]:
+        """Every table in parts, by its path in the study's results."""
         protocol = self.leaderboard[0]["protocol"]
         best = self.best.replace(held_out={protocol: self.best.held_out[protocol]})
-        parity = self.predictions(best)
-        shown = evenly(len(parity["model"]), parity_points)
+        (parity,) = self.table(self.predictions, best)
+        shown = evenly(len(parity["model"]), PARITY_POINTS)
         curveless = [{k: v for k, v in row.items() if k != "curves"} for row in self.conventional]
         parameters = self.calibration.parameters() if self.calibration else []
-        data = {"data": "simulated" if self.dataset.specimens.simulated else "measured"}
         listed = {
+            "leaderboard": self.leaderboard,
             "tables/published": self.published,
             "tables/conventional": curveless,
-            "tables/parameters": [row | data for row in parameters],
+            "tables/parameters": [
+                row | {"data": self.dataset.specimens.kind} for row in parameters
+            ],
         }
-        return {
-            "predictions": self.predictions(),
-            "parity": {key: column[shown] for key, column in parity.items()},
-            "errors": self.errors("frequency_hz", best),
-            "tables/errors_by_specimen": self.errors("specimen"),
-            "tables/errors_by_band": self.errors("frequency_hz"),
-        } | {name: by_column(rows) for name, rows in listed.items() if rows}
+        tables: dict[str, Iterable[Columns]] = {
+            "predictions": self.table(self.predictions),
+            "parity": [{key: column[shown] for key, column in parity.items()}],
+            "errors": self.table(self.errors_by_band, best),
+            "tables/errors_by_specimen": self.table(self.errors_by_specimen),
+            "tables/errors_by_band": self.table(self.errors_by_band),
+        }
+        return tables | {name: [by_column(rows)] for name, rows in listed.items() if rows}
 
     def metrics(self) -> dict[str, Any]:
         """The headline, short enough for `dvc metrics show` and `dvc exp show`."""

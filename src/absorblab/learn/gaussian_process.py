@@ -5,8 +5,9 @@ so a correction learnt in one regime fades out in another. With few curves the h
 are uncertain, and predictions average over them.
 """
 
-from functools import cached_property
-from typing import NamedTuple, Self
+from collections.abc import Callable
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -105,10 +106,9 @@ class GaussianProcess(Record):
         error = y - inputs.guide
         scale = max(float(np.sqrt(np.nanmean(error**2))), 0.005)
         rows, columns = map(evenly, y.shape, LEARN_ON)
+        few = len(y) <= AVERAGE_UP_TO and len(axis) <= 100
         sample = inputs.take(rows)._replace(guide=inputs.guide[rows][:, columns])
-        scores = _learn(sample, axis[columns], error[rows][:, columns], scale)
-        if y.size > AVERAGE_UP_TO * 100 or len(y) > AVERAGE_UP_TO:
-            scores = scores[:1]
+        scores = _learn(sample, axis[columns], error[rows][:, columns], scale, few)
         return cls(**inputs._asdict(), axis=axis, error=error, scale=scale, scores=scores)
 
     @property
@@ -124,13 +124,19 @@ class GaussianProcess(Record):
             for kernel in kernels
         ]
 
+    @cached_property
+    def _along(self) -> Callable[[tuple[float, ...]], list[Any]]:
+        """Each draw's predictor for an axis. A search asks for the same one thousands of times."""
+        draws, own = self.draws, self.axis
+        return lru_cache(maxsize=1)(
+            lambda axis: [p.predictor(kernel.columns(np.array(axis), own)) for kernel, p in draws]
+        )
+
     def predict(self, inputs: Inputs, axis: Array, guide: Array) -> tuple[Array, Array]:
         """The mean and variance of new measurements along `axis`, where the guide is `guide`."""
         mean, square = np.zeros_like(guide), np.zeros_like(guide)
         trends = _trends(inputs.x, guide, self.guide.mean(), self.scale)
-        for kernel, posterior in self.draws:
-            columns = kernel.columns(axis, self.axis)
-            predict = posterior.predictor(columns)
+        for (kernel, posterior), predict in zip(self.draws, self._along(tuple(axis)), strict=True):
             cost = len(self.x) + len(posterior.deflation) * len(axis)
             for part in chunks(len(guide), cost, max(12_000, 64 * cost)):
                 some = inputs.take(part)
@@ -152,7 +158,7 @@ class GaussianProcess(Record):
         return covariance / len(self.draws), noise / len(self.draws)
 
 
-def _learn(inputs: Inputs, axis: Array, error: Array, scale: float) -> Array:
+def _learn(inputs: Inputs, axis: Array, error: Array, scale: float, draw: bool) -> Array:
     """The most probable scores, then draws from Laplace's approximation around them."""
     from scipy.optimize import minimize
 
@@ -173,7 +179,7 @@ def _learn(inputs: Inputs, axis: Array, error: Array, scale: float) -> Array:
     options = {"ftol": 1e-6, "maxiter": 60}
     bounds = [(-4, 4)] * size
     best = minimize(cost, np.zeros(size), jac=True, bounds=bounds, options=options)
-    if len(error) > AVERAGE_UP_TO:
+    if not draw:
         return best.x[None]
     curvature = np.array([cost(best.x + nudge)[1] - best.jac for nudge in 0.02 * np.eye(size)])
     values, vectors = np.linalg.eigh((curvature + curvature.T) / 0.04)

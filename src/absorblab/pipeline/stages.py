@@ -9,10 +9,8 @@ import os
 import sys
 
 from absorblab.errors import InputError
-from absorblab.files import digest, write
+from absorblab.files import digest, digest_of, write
 from absorblab.pipeline.project import Project, source_digest
-
-PARITY_POINTS = 5000  # DVC's plots refuse more
 
 
 def configure(project: Project, study: str) -> None:
@@ -32,9 +30,8 @@ def ingest(project: Project, study: str) -> None:
 
     dataset = ingest(Source.read(project.build(study) / "config/source.json"), project.root)
     dataset.save(project.build(study) / "dataset.json")
-    kind = "simulated" if dataset.specimens.simulated else "measured"
     curves, bands = dataset.specimens.alpha.shape
-    print(f"{study}: {curves} {kind} curves of {bands} bands")
+    print(f"{study}: {curves} {dataset.specimens.kind} curves of {bands} bands")
     for remark in (dataset.notes + dataset.flags)[:12]:
         print(f"  {remark}")
 
@@ -80,7 +77,7 @@ def fit(project: Project, study: str, stage: str) -> None:
 
 
 def evaluate(project: Project, study: str) -> None:
-    from absorblab.datasets.export import by_column, to_csv
+    from absorblab.datasets.export import in_parts
     from absorblab.datasets.study import Dataset
     from absorblab.evaluation.assessment import Assessments
     from absorblab.evaluation.protocols import Folds
@@ -95,12 +92,10 @@ def evaluate(project: Project, study: str) -> None:
 
     results.save(build / "results.json")
     results.best.model(study, dataset).save(folder / "model.json")
-    write(folder / "leaderboard.csv", to_csv(by_column(results.leaderboard)))
     write(folder / "metrics.json", json.dumps(results.metrics(), indent=1))
-    for name, table in results.tables(PARITY_POINTS).items():
-        write(folder / f"{name}.csv", to_csv(table))
-    shared = "".join(part.model_dump_json() for part in (dataset, folds))
-    shared += (build / "config/protocols.json").read_text()
+    for name, parts in results.tables().items():
+        write(folder / f"{name}.csv", in_parts(parts))
+    shared = "".join(digest_of(build / name) for name in ("dataset.json", "config/protocols.json"))
     # The best are logged last, because MLflow shows the newest runs.
     names = reversed(dict.fromkeys(row["model"] for row in results.leaderboard))
     contents = {name: digest(shared + results[name].model_dump_json()) for name in names}

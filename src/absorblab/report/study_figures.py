@@ -44,14 +44,13 @@ def _featured(results: Results) -> dict[str, str]:
 
 
 def _measured(axes: Axes, specimens: Specimens, row: int) -> None:
-    label = "simulated" if specimens.simulated else "measured"
     axes.plot(
         specimens.frequencies_hz,
         specimens.alpha[row],
         "o",
         color="black",
         ms=3,
-        label=label,
+        label=specimens.kind,
         zorder=3,
     )
     axes.set_title(f"{specimens.geometry.names[row]:.28}")
@@ -76,8 +75,7 @@ def _parity(axes: Axes, specimens: Specimens, held_out: HeldOut, title: str) -> 
     axes.plot(ends, ends, color=GREY, lw=1)
     axes.plot(*points[:, evenly(points.shape[1], MAX_POINTS)], "o", ms=2.5, alpha=0.55, mew=0)
     axes.locator_params(nbins=4)
-    given = "Simulated" if specimens.simulated else "Measured"
-    axes.set(title=title, xlabel=f"{given} α", ylabel="Predicted α")
+    axes.set(title=title, xlabel=f"{specimens.kind.title()} α", ylabel="Predicted α")
 
 
 def _convergence(axes: Axes, history: Array, label: str) -> None:
