@@ -188,3 +188,14 @@ def test_a_suggestion_goes_where_nothing_was_measured(tmp_path):
     )
     first, second = suggest(model, 2, candidates=candidates)
     assert first["thickness_mm"] >= 200 and second != first
+
+
+def test_a_study_without_a_layout_needs_a_formula_for_its_depth(tmp_path):
+    dataset = dataset_of(wool_table(tmp_path / "t.csv", 12))
+    model = assessed(dataset, "krr", cv=None)[0].model("t", dataset)
+    assert find_designs({"objective": MEAN}, model)["designs"][0]["depth_mm"] is None
+    with pytest.raises(InputError, match="Add `depth_mm"):
+        find_designs({"objective": MEAN, "max_depth_mm": 60}, model)
+    spec = {"objective": MEAN, "max_depth_mm": 60, "depth_mm": "thickness_mm + cavity_mm"}
+    row = find_designs(spec, model)["designs"][0]["row"]
+    assert row["thickness_mm"] + row["cavity_mm"] <= 60

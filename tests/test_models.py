@@ -220,13 +220,31 @@ def test_paired_intervals_are_t_intervals_over_groups():
 
 
 def test_large_arrays_are_stored_packed():
+    half_and_one = "AAAAAAAA4D8AAAAAAADwPw=="
     stored = {
         "kind": "mean",
         "frequencies_hz": [500, 630],
-        "alpha": {"shape": [2], "base64": "AAAAAAAA4D8AAAAAAADwPw=="},
+        "alpha": {"shape": [2], "base64": half_and_one},
     }
     assert MeanCurve.parse(stored).alpha.tolist() == [0.5, 1]
     for alpha in (np.random.default_rng(0).random(5000), np.full(5000, np.nan)):
         text = MeanCurve(frequencies_hz=[], alpha=alpha).model_dump_json()
         assert "base64" in text
         np.testing.assert_array_equal(MeanCurve.parse(json.loads(text)).alpha, alpha)
+
+
+def test_columns_that_are_left_out_follow_from_the_layout():
+    dataset = dataset_of(outside("perforated_panels.csv"), "perforated", "room")
+    model = assessed(dataset, "mean", cv=None)[0].model("panels", dataset)
+    given = {"Hole (mm)": 6, "pitch_mm": 18, "air gap (cm)": 20, "hole_shape": "ROUND"}
+    row = {k: v[0] for k, v in model.complete(read_geometry(given)).columns.items()}
+    assert row == {
+        "hole_diameter_mm": 6,
+        "hole_pitch_mm": 18,
+        "open_area_pct": pytest.approx(8.7, abs=0.05),
+        "thickness_mm": 12.5,
+        "cavity_mm": 200,
+        "wool_mm": 0,
+        "hole_shape": "round",
+        "pattern": "",
+    }

@@ -13,6 +13,7 @@ from support import ROOT, dataset_of, outside, run
 from absorblab import InputError, read_table
 from absorblab.datasets.export import canonical, to_csv
 from absorblab.datasets.headers import read_header
+from absorblab.datasets.layout import Layout
 from absorblab.datasets.screening import suspect_curves
 
 CLEAN = """\
@@ -28,7 +29,7 @@ SAVES = {
     "utf-16 tabs": CLEAN.replace(",", "\t").encode("utf-16"),
     "german excel": GERMAN.replace("\n", "\r\n").encode("cp1252"),
     "old mac": CLEAN.replace("\n", "\r").encode(),
-    "titles": f"sep=;\nPrüfbericht, Halle 3;;;;;;\n;;;;;;\nDatum;2024\n{GERMAN}\n;;;\nGeprüft\n".encode(),
+    "titles": f"sep=;\nPrüfung, Halle 3;;;;;;\n;;;;;;\nDatum;2024\n{GERMAN}\n;;;\nEnde".encode(),
     "spaces": CLEAN.replace(",", " , ").replace("\n", "\n\n").encode(),
     "quoted commas": "\n".join(
         ",".join(f'"{c}"' for c in line.split(";")) for line in GERMAN.splitlines()
@@ -224,3 +225,22 @@ def test_inspect_prints_the_canonical_table_and_flags_a_typo(file):
     assert run("absorblab", "inspect", file(SAVES["german excel"]), "--csv").stdout == CLEAN
     flags = suspect_curves(read_table(outside("perforated_panels.csv")).specimens)
     assert flags == ["ptb1533: a lone spike or dip at 2000 Hz; a typo?"]
+
+
+@pytest.mark.parametrize(
+    ("formula", "message"),
+    [
+        ("depht_mm", "Did you mean 'depth_mm'"),
+        ("depth_mm +", "not a formula"),
+        ("__import__('os')", "not a formula"),
+    ],
+)
+def test_a_layouts_formulas_are_arithmetic_and_nothing_else(formula, message):
+    with pytest.raises(InputError, match=message):
+        Layout.parse(
+            {
+                "name": "mine",
+                "inputs": {"depth_mm": {}},
+                "layers": [{"model": "air", "thickness_mm": formula}],
+            }
+        )

@@ -1,10 +1,11 @@
 """Specimen codes such as A5L40A5L30B2L50: stock parts, each with the cavity behind it in mm."""
 
 import re
+from typing import Any
 
 import numpy as np
 
-from absorblab.datasets.specimens import Geometry, is_text, labels
+from absorblab.datasets.specimens import Geometry, labels
 from absorblab.errors import InputError, at, not_one_of
 from absorblab.records import Record
 
@@ -19,10 +20,9 @@ class Catalogue(Record):
 
     def expand(self, geometry: Geometry) -> Geometry:
         """Replace a `code` column, or `part_1`, `part_2` …, by numbered descriptors."""
-        given = dict(geometry.columns)
+        given = dict(geometry.columns) or {"code": geometry.names}
         if "code" in given:
-            given |= _decode(geometry)
-            del given["code"]
+            given |= _decode(geometry, given.pop("code"))
         stock = np.char.upper(self.parts.names)
         order = np.argsort(stock)
         columns = {}
@@ -37,7 +37,8 @@ class Catalogue(Record):
                     raise not_one_of("part", str(column[unknown][0]), self.parts.names)
             rows = order[np.searchsorted(stock[order], wanted)][which]
             for descriptor, values in self.parts.columns.items():
-                columns[numbered(descriptor, match[1])] = values[rows]
+                key = numbered(descriptor, match[1])
+                columns[key] = given.get(key, values[rows])  # a part may be cut to another size
         return geometry.replace(columns=columns)
 
 
@@ -46,21 +47,17 @@ def numbered(descriptor: str, layer: object) -> str:
     return f"layer{layer}_{descriptor}"
 
 
-def encode(row: dict[str, object]) -> str | None:
-    """The code of a table row that names its parts, if it does."""
-    layers = [match[1] for match in map(_PART.fullmatch, row) if match]
-    gaps = [row.get(numbered("cavity_mm", layer)) for layer in sorted(layers)]
-    if not layers or None in gaps:
+def encode(row: dict[str, Any]) -> str | None:
+    """The code of a table row that holds parts and their cavities, and nothing else."""
+    layers = [(f"part_{n}", numbered("cavity_mm", n)) for n in range(1, len(row) // 2 + 1)]
+    if set(row) != {name for layer in layers for name in layer}:
         return None
-    return "".join(
-        f"{row[f'part_{n}']}L{gap:g}" for n, gap in zip(sorted(layers), gaps, strict=True)
-    )
+    return "".join(f"{row[part]}L{row[cavity]:g}" for part, cavity in layers)
 
 
-def _decode(geometry: Geometry) -> dict[str, np.ndarray]:
-    codes = geometry.columns["code"]
+def _decode(geometry: Geometry, codes: np.ndarray) -> dict[str, np.ndarray]:
     stacks: list[list[tuple[str, str]]] = []
-    for row, code in enumerate(codes if is_text(codes) else labels(codes)):
+    for row, code in enumerate(labels(codes)):
         compact = "".join(code.upper().split())
         layers = _LAYER.findall(compact)
         whole = layers and "".join(f"{part}L{gap}" for part, gap in layers) == compact

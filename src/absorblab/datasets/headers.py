@@ -26,7 +26,8 @@ _BAND = re.compile(
     r"(?P<whole>\d+)(?:(?P<mark>[_k])(?P<fraction>\d+))?_?(?P<unit>khz|k|hz)?(?:_(?:in_)?pct)?"
 )
 _ROLES = {
-    "specimen": r"(specimen|sample|probe|case|product)(_?(id|name|no|nr|number))?|name|id",
+    "specimen": r"(specimen|sample|probe|case|product)(_?(id|name|no|nr|number))?"
+    r"|name|id|no|nr|label",
     "frequency": r"f|freq|frequenc[ey]|frequenz|band|(cent(re|er)|band)_frequency|",
     "alpha": rf"{_ALPHA}(_alpha)?",
     # Notes and results: a model that read a rating would be handed part of its answer.

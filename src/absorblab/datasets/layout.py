@@ -11,7 +11,7 @@ from pydantic import PositiveFloat, model_validator
 from absorblab.arrays import Array
 from absorblab.datasets.formulas import evaluate, names_in
 from absorblab.datasets.specimens import Geometry, is_blank, is_text, labels
-from absorblab.errors import InputError, at
+from absorblab.errors import InputError
 from absorblab.physics.layers import MODELS
 from absorblab.physics.quantities import Quantity
 from absorblab.physics.stack import Stack
@@ -49,6 +49,19 @@ class Layout(Record):
     requires: list[str] = []  # comparisons that every buildable specimen meets
     numbered: bool = False  # the layers repeat for each number in the headers
     reversible: bool = False  # it is unknown whether the first or the last number faces the sound
+
+    @model_validator(mode="after")
+    def _buildable(self) -> Self:
+        """Try every formula and layer once, so that a mistake is reported against the layout."""
+        if self.layers and not self.inputs:
+            raise ValueError("layers need `inputs`: the columns and unknowns that they read.")
+        values = self.complete(dict.fromkeys(self.inputs, np.ones((1, 1))), {})[0]
+        for rule in self.requires:
+            if np.asarray(evaluate(rule, values)).dtype != bool:
+                raise ValueError(f"{rule!r} is no comparison, such as wool_mm <= cavity_mm.")
+        if self.layers:
+            self.stack(values)
+        return self
 
     def sources(self, geometry: Geometry, name: str) -> list[str | None]:
         """The column that holds `name`, for each numbered layer."""
@@ -123,32 +136,33 @@ class Layout(Record):
             values[name] = value
         return values, guessed
 
-    def layer_settings(self, values: Values, reverse: bool = False) -> list[dict[str, Any]]:
-        """The `layers` of a stack file, with a value per specimen."""
-        shape = np.broadcast_shapes(*(value.shape for value in values.values()))
-        numbers = [
-            {
-                key: np.broadcast_to(evaluate(f, values), shape)
-                for key, f in _formulas(layer).items()
-            }
-            for layer in self.layers
-        ]
-        return [
-            layer | {key: value[:, number] for key, value in computed.items()}
-            for number in range(shape[1])[:: -1 if reverse else 1]
-            for layer, computed in zip(self.layers, numbers, strict=True)
-        ]
+    def known(self, cells: Values) -> Values:
+        """What follows from the cells alone, with NaN for the rest."""
+        return self.complete(cells, dict.fromkeys(cells, np.nan))[0]
 
     def stack(self, values: Values, reverse: bool = False) -> Stack:
         """Guesses may stray past what can be built, so numbers are held within their ranges."""
-        layers = self.layer_settings(values, reverse)
-        for layer in layers:
-            for key, quantity in _quantities(layer).items():
-                layer[key] = np.clip(layer[key], quantity.low, quantity.high)
-        return Stack.from_layers(layers)
+        zeros = np.zeros(np.broadcast_shapes(*(value.shape for value in values.values())))
+        numbers = [
+            {
+                key: np.fmin(np.fmax(evaluate(str(layer[key]), values) + zeros, q.low), q.high)
+                for key, q in _quantities(layer).items()
+            }
+            for layer in self.layers
+        ]
+        order = range(len(zeros.T))[:: -1 if reverse else 1]
+        return Stack.from_layers(
+            [
+                layer | {key: value[:, number] for key, value in computed.items()}
+                for number in order
+                for layer, computed in zip(self.layers, numbers, strict=True)
+            ]
+        )
 
     def depth_mm(self, geometry: Geometry) -> Array:
-        values = self.complete(self.cells(geometry), {})[0]
+        """At most: a dimension that is unknown counts at the top of its prior."""
+        highest = {name: spec.prior[2] for name, spec in self.inputs.items() if spec.prior}
+        values = self.complete(self.cells(geometry), highest)[0]
         return np.broadcast_to(self.stack(values).depth_mm, len(geometry))
 
     def buildable(self, geometry: Geometry) -> Array:
@@ -176,35 +190,21 @@ class Layout(Record):
         for problem, rows in self._faults(geometry).items():
             if rows.any():
                 raise InputError(f"{geometry.place(int(rows.argmax()))}: {problem}. Correct it.")
-        with at(f"layout {self.name}"):
-            if self.layers:
-                self.depth_mm(geometry)
 
     def _faults(self, geometry: Geometry) -> dict[str, Array]:
-        """For each rule, the specimens whose known values break it."""
-        if not self.layers:
-            return {}
+        """For each rule, the specimens that break it."""
         cells = self.cells(geometry)
-        known = self.complete(cells, dict.fromkeys(cells, np.nan))[0]
-        values = self.complete(cells, {})[0]
+        known, typical = self.known(cells), self.complete(cells, {})[0]
         faults = {}
         for rule in self.requires:
             decidable = ~np.isnan(sum(known[name] for name in names_in(rule) & set(known)))
             faults[f"{rule} does not hold"] = (decidable & ~evaluate(rule, known)).any(axis=1)
         for layer in self.layers:
-            for key, formula in _formulas(layer).items():
-                quantity, number = _quantities(layer)[key], evaluate(formula, values)
-                given = names_in(formula) & set(known)
-                # A factor that is still to be calibrated must not hide an impossible cell.
-                stated = [known[name] for name in given if not np.isnan(known[name]).all()]
-                wrong = (number < quantity.low) | (number > quantity.high)
-                wrong = np.isnan(number) | (wrong & bool(stated) & ~np.isnan(sum(stated)))
-                problem = (
-                    f"{formula} {quantity.limits()}, and cannot be blank unless it has a prior"
-                )
-                if not np.isnan(number).any():
-                    problem = f"{formula} {quantity.limits()}"
-                faults[problem] = np.broadcast_to(wrong, next(iter(cells.values())).shape).any(1)
+            for key, quantity in _quantities(layer).items():
+                number = evaluate(str(layer[key]), typical) + np.zeros((len(geometry), 1))
+                impossible = (number < quantity.low) | (number > quantity.high)
+                faults[f"{layer[key]} {quantity.limits()}"] = impossible.any(axis=1)
+                faults[f"{layer[key]} is blank, and has no prior"] = np.isnan(number).any(axis=1)
         return faults
 
 
@@ -222,7 +222,3 @@ def _quantities(layer: Mapping[str, Any]) -> dict[str, Quantity]:
     schema = MODELS[model].arguments if model in MODELS else {}
     accepted = {key: schema[key].accepts for key in layer if key in schema}
     return {key: kind for key, kind in accepted.items() if isinstance(kind, Quantity)}
-
-
-def _formulas(layer: Mapping[str, Any]) -> dict[str, str]:
-    return {key: str(layer[key]) for key in _quantities(layer)}

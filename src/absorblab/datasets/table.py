@@ -38,6 +38,8 @@ def read_table(path: Path | str) -> Table:
 
 def read_geometry(given: Any) -> Geometry:
     """New specimens from a file, or from anything that makes a pandas DataFrame."""
+    if isinstance(given, Geometry):
+        return given
     if isinstance(given, str | Path):
         return read_table(given).specimens.geometry
     import pandas as pd
@@ -110,6 +112,15 @@ def _check_headers(grid: Grid) -> None:
     if not grid.headers[0].text:  # an index, or a corner left blank
         role = "run" if grid.having("specimen") else "specimen"
         grid.headers[0] = read_header(role)
+    first = grid.columns[0]
+    unique_words = len(set(first)) == len(first) > 3 and not looks_numeric(first)
+    unnamed = grid.headers[0].role == "descriptor" and not grid.having("specimen")
+    if (
+        unnamed
+        and unique_words
+        and not (grid.headers[0].unit or _CATEGORY.fullmatch(grid.headers[0].name))
+    ):
+        grid.headers[0] = read_header("specimen")  # in whatever language
     seen: dict[str, str] = {}
     for header, place in zip(grid.headers, grid.column_places, strict=True):
         if not header.name:
@@ -129,7 +140,8 @@ def _drop_footers(grid: Grid) -> None:
     kept = []
     for row, first in enumerate(grid.columns[0]):
         summary = first.lower().rstrip(":") in _SUMMARY
-        if summary or not any(cells[row] for cells in grid.columns[1:]):
+        remark = not any(cells[row] for cells in grid.columns[1:]) and not first[:1].isdigit()
+        if summary or remark:
             grid.notes.append(f"{grid.row_places[row]} ({first:.40}) is not a specimen")
         else:
             kept.append(row)

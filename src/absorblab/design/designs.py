@@ -72,7 +72,7 @@ def find_designs(
             f"the nearest has {best[0]['quality']:.3f}."
         )
     # The nearest match to a target curve is an answer, even if it is not a close one.
-    answered = least <= limit and (met or objective.target is not None)
+    answered = not least > limit and (met or objective.target is not None)
     return {
         "feasible": not message,
         "message": message,

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from absorblab.arrays import Array
-from absorblab.errors import InputError, at, check_keys, not_one_of
+from absorblab.errors import InputError, check_keys, not_one_of
 from absorblab.physics import ratings
 from absorblab.physics.quantities import Quantity
 
@@ -45,8 +45,10 @@ class Objective:
             return np.sqrt(np.mean(miss**2, axis=1))
         if self.measure in ("alpha_w", "nrc"):
             rating = ratings.weighted if self.measure == "alpha_w" else ratings.nrc
-            with at(f"objective {self.measure}"):
+            try:
                 return rating(self.frequencies, spectra.lower)
+            except InputError as reason:
+                raise InputError(f"{self.measure} {reason}. List them in frequencies_hz.") from None
         return (
             spectra.lower.mean(axis=1)
             if self.measure == "mean_alpha"

@@ -1,14 +1,15 @@
 """Finding the best candidates: all of a small discrete space, or by optimizer."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
 from absorblab.arrays import Array, chunks
 from absorblab.design.objectives import Objective
-from absorblab.design.space import Values, take
+from absorblab.design.space import Range, Values, take
 from absorblab.design.subjects import Subject
 from absorblab.learn.grnn import Objective as Cost
 
@@ -90,57 +91,55 @@ class Search:
         return float(depth.min())
 
     def _optimize(self, progress: Progress) -> None:
-        space, restarts = self.subject.space, RESTARTS[self.subject.diffuse]
-        size = len(space.variables)
+        """Independent starts, a closer look at their best, then short searches for the front."""
+        size, restarts = len(self.subject.space.variables), RESTARTS[self.subject.diffuse]
         iterations, total = 30 + 5 * size, restarts + 1 + FRONT_STEPS
-        ends = space.decode(np.vstack([np.zeros(size), np.eye(size)]))
-        growth = np.diff(
-            self.subject.depth(ends)[[np.zeros(size, int), np.arange(1, size + 1)]], axis=0
-        )[0]
-        deepening = [
-            v
-            for v, more in zip(space.variables, growth, strict=True)
-            if more > 0 and v in space.ranges
-        ]
-
-        def cost_within(limit: float, thin: bool) -> Cost:
-            def cost(unit: Array) -> Array:
-                values = space.decode(unit)
-                # The best design usually uses all of the depth, so one that is too deep is shrunk.
-                depth = self.subject.depth(values) if np.isfinite(limit) else np.zeros(len(unit))
-                if deepening and (over := depth > limit).any():
-                    least = self.subject.depth(
-                        values | {v.name: np.full(len(unit), v.low) for v in deepening}
-                    )
-                    share = np.clip((limit - least) / np.maximum(depth - least, 1e-12), 0, 1)
-                    for v in deepening:
-                        shrunk = v.rounded(v.low + share * (values[v.name] - v.low), np.floor)
-                        values[v.name] = np.where(over, shrunk, values[v.name])
-                depth, height = self._score(values, limit)
-                merit = self.objective.merit(height, depth) if thin else height
-                return np.where(np.isnan(height), 1e3 + np.nan_to_num(depth), -merit)
-
-            return cost
-
-        low, high, cost = np.zeros(size), np.ones(size), cost_within(self.max_depth, True)
+        low, high = np.zeros(size), np.ones(size)
+        cost = partial(self._cost, self.objective, self.max_depth)
         found = []
         for restart in range(restarts):
             found.append(self.minimizer(cost, low, high, iterations, self.seed * 1000 + restart))
             progress(restart + 1, total)
         best = found[int(cost(np.array(found)).argmin())]
-        self.minimizer(
-            cost, np.maximum(best - 0.1, 0), np.minimum(best + 0.1, 1), 2 * iterations, self.seed
+        near = np.maximum(best - 0.1, 0), np.minimum(best + 0.1, 1)
+        self.minimizer(cost, *near, 2 * iterations, self.seed)
+
+        if self.scored and self._deepening:
+            deepest = max(part.depth.max() for part in self.scored)
+            limits = np.linspace(self.least_depth(), deepest, FRONT_STEPS + 2)[1:-1].round(1)
+            for step, limit in enumerate(limits, 1):
+                cost = partial(self._cost, replace(self.objective, thinnest=False), limit)
+                self.minimizer(cost, low, high, iterations // 2, self.seed)
+                progress(restarts + 1 + step, total)
+        progress(total, total)
+
+    def _cost(self, objective: Objective, limit: float, unit: Array) -> Array:
+        depth, height = self._score(self._shrunk(self.subject.space.decode(unit), limit), limit)
+        return np.where(
+            np.isnan(height), 1e3 + np.nan_to_num(depth), -objective.merit(height, depth)
         )
 
-        # Shorter searches at lesser depths draw the front.
-        deepest = max((part.depth.max() for part in self.scored), default=np.nan)
-        limits = np.linspace(self.least_depth(), deepest, FRONT_STEPS + 2)[1:-1]
-        for step, limit in enumerate(limits if np.isfinite(deepest) and deepening else (), 1):
-            self.minimizer(
-                cost_within(round(limit, 1), False), low, high, iterations // 2, self.seed
-            )
-            progress(restarts + 1 + step, total)
-        progress(total, total)
+    @cached_property
+    def _deepening(self) -> list[Range]:
+        space = self.subject.space
+        thinnest, *raised = self.subject.depth(
+            space.decode(np.eye(len(space.variables) + 1)[:, 1:])
+        )
+        pairs = zip(space.variables, raised, strict=True)
+        return [v for v, depth in pairs if isinstance(v, Range) and depth > thinnest]
+
+    def _shrunk(self, values: Values, limit: float) -> Values:
+        """The best design usually uses all of the depth, so one that is too deep is made to fit."""
+        if not (self._deepening and np.isfinite(limit)):
+            return values
+        depth = self.subject.depth(values)
+        lows = {v.name: np.full(len(depth), v.low) for v in self._deepening}
+        least = self.subject.depth(values | lows)
+        share = np.clip((limit - least) / np.maximum(depth - least, 1e-12), 0, 1)
+        for v in self._deepening:
+            thinner = v.rounded(v.low + share * (values[v.name] - v.low), np.floor)
+            values[v.name] = np.where(depth > limit, thinner, values[v.name])
+        return values
 
     def _score(self, values: Values, limit: float) -> tuple[Array, Array]:
         """Depth and height. The height is NaN for what is too deep or cannot be built."""

@@ -8,11 +8,12 @@ import numpy as np
 
 from absorblab.arrays import Array
 from absorblab.datasets.codes import encode, numbered
+from absorblab.datasets.conforming import outside_range
 from absorblab.datasets.formulas import evaluate
 from absorblab.datasets.headers import read_header
 from absorblab.datasets.specimens import Geometry, is_blank, is_text, labels
 from absorblab.design.objectives import Spectra
-from absorblab.design.space import Choices, Space, Values, Variable, read_variable
+from absorblab.design.space import Choices, Space, Values, Variable, read_variable, take
 from absorblab.errors import InputError, at, not_one_of
 from absorblab.physics.fields import DiffuseField
 from absorblab.physics.quantities import FREQUENCY
@@ -112,10 +113,6 @@ class StudySpecimen:
                     raise InputError(f"{not_one_of('column', name, known)}{hint}")
                 variables.append(read_variable(name, value))
                 named.add(name)
-        if self.model.catalogue:  # a layer that is described by its numbers is not a stock part
-            for name in [name for name in known if name.startswith("part_")]:
-                if named & {numbered(c, name[5:]) for c in self.model.catalogue.parts.columns}:
-                    named.add(name)
         return variables + [choices for choices in stock if not named & set(choices.options)]
 
     def geometry(self, values: Values) -> Geometry:
@@ -143,17 +140,14 @@ class StudySpecimen:
 
     def row(self, values: Values, index: int) -> dict[str, Any]:
         """A table row that `absorblab predict` and the study both read."""
-        row = _plain(values, index)
-        if code := encode(row):
+        if code := encode(_plain(values, index)):
             return {"code": code}
-        return _plain(
-            self.geometry({n: c[index : index + 1] for n, c in values.items()}).columns, 0
-        )
+        return _plain(self.geometry(take(values, [index])).columns, 0)
 
     def describe(self, values: Values) -> dict[str, Any]:
         geometry = self.geometry(values)
         row = self.row(values, 0) | _plain(geometry.columns, 0)
-        return {"row": row, "warnings": self.model.outside(geometry)[0]}
+        return {"row": row, "warnings": outside_range(geometry, self.model.specimens.geometry)[0]}
 
 
 Subject = PhysicalStack | StudySpecimen

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from absorblab.arrays import Array
 from absorblab.errors import InputError
@@ -77,11 +78,14 @@ def _absorber_class(frequencies: Array, alpha: Array) -> Array:
     return np.select([alpha_w >= low for low in CLASSES.values()], list(CLASSES), "unclassified")
 
 
-def rate(frequencies: Array, alpha: Array) -> dict[str, Any]:
+def rate(frequencies_hz: ArrayLike, curves: ArrayLike) -> dict[str, Any]:
     """Every rating of one curve, or lists of them for rows of curves.
 
     A rating whose bands are missing appears under `omitted` instead, with the reason.
     """
+    frequencies, alpha = np.asarray(frequencies_hz, float), np.asarray(curves, float)
+    if frequencies.ndim != 1 or alpha.shape[-1:] != frequencies.shape:
+        raise InputError("give one α for each frequency.")
     ratings: dict[str, Any] = {}
     omitted = {}
     for octave in OCTAVES[(OCTAVES >= 125) & (OCTAVES <= 4000)]:

@@ -4,7 +4,6 @@ from typing import Any
 
 import pandas as pd
 
-from absorblab.datasets.table import read_geometry
 from absorblab.predictors.saved import Model
 
 
@@ -14,7 +13,7 @@ class _Served:
 
     def predict(self, model_input: Any, params: dict[str, Any] | None = None) -> pd.DataFrame:
         """From a table of raw geometry to α, its interval and the ratings, a row each."""
-        table = pd.DataFrame(self.model.predict(read_geometry(model_input)).columns())
+        table = pd.DataFrame(self.model.predict(model_input).columns())
         return table.set_axis(model_input.index) if isinstance(model_input, pd.DataFrame) else table
 
 

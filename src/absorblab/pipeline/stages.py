@@ -98,7 +98,10 @@ def evaluate(project: Project, study: str) -> None:
     shared = "".join(digest_of(build / name) for name in ("dataset.json", "config/protocols.json"))
     # The best are logged last, because MLflow shows the newest runs.
     names = reversed(dict.fromkeys(row["model"] for row in results.leaderboard))
-    contents = {name: digest(shared + results[name].model_dump_json()) for name in names}
+    contents = {
+        name: digest(f"{shared}{results[name] is results.best}{results[name].model_dump_json()}")
+        for name in names
+    }
     write(build / "runs.txt", "".join(f"{name} {content}\n" for name, content in contents.items()))
     top = results.leaderboard[0]
     score = f"{top['protocol']} RMSE {top['rmse']:.3f}"

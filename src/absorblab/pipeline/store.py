@@ -122,7 +122,11 @@ class Store:
         name = str(self.project.params["experiment"])
         experiment = client.get_experiment_by_name(name)
         if experiment is None:
-            return str(client.create_experiment(name, self.artifacts if self.embedded else None))
+            return str(
+                client.create_experiment(
+                    name, self.artifacts if self.uri.startswith("sqlite") else None
+                )
+            )
         if experiment.lifecycle_stage != "active":  # a deleted experiment keeps its name
             client.restore_experiment(experiment.experiment_id)
         return str(experiment.experiment_id)

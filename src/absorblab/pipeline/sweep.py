@@ -172,7 +172,7 @@ def _datasets(project: Project, overrides: Sequence[str]) -> dict[str, Dataset]:
 
 
 def _per_job(override: str) -> str:
-    """Hydra tries a fixed value on the default model too, which may lack its key; not so an axis."""
+    """Hydra tries a fixed value, but no axis, on the default model, which may lack its key."""
     key, _, value = override.partition("=")
     fixed = not OverridesParser.create().parse_override(override).is_sweep_override()
     return f"{key}=choice({value})" if fixed and key.startswith(("model.", "study.")) else override

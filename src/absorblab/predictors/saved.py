@@ -2,17 +2,19 @@
 
 import json
 from pathlib import Path
-from typing import Literal, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from absorblab.arrays import Array
 from absorblab.datasets.codes import Catalogue
+from absorblab.datasets.conforming import conformed, outside_range
 from absorblab.datasets.export import band_columns
 from absorblab.datasets.layout import Layout
-from absorblab.datasets.specimens import Geometry, Specimens, is_blank, is_text, labels
+from absorblab.datasets.specimens import Geometry, Specimens
 from absorblab.datasets.study import Rig
+from absorblab.datasets.table import read_geometry
 from absorblab.errors import InputError, at
 from absorblab.files import digest_of
 from absorblab.physics.quantities import FREQUENCY
@@ -95,45 +97,9 @@ class Model(Record):
                 )
 
     def complete(self, geometry: Geometry) -> Geometry:
-        """New specimens with exactly the study's columns. A blank cell is unknown."""
+        """New specimens, with every column that the study has."""
         geometry = self.catalogue.expand(geometry) if self.catalogue else geometry
-        known, columns = self.specimens.geometry.columns, dict(geometry.columns)
-        for name in self.layout.inputs:  # the same input may be spelt another way
-            pairs = (
-                self.layout.sources(self.specimens.geometry, name),
-                self.layout.sources(geometry, name),
-            )
-            for ours, theirs in zip(*pairs, strict=False):
-                if ours and theirs in columns and ours not in columns:
-                    columns[ours] = columns.pop(theirs)
-        columns = self._derived(geometry.replace(columns=columns)) | columns
-        for name, measured in known.items():
-            if is_text(measured):  # matched in any letter case
-                spelling = {category.casefold(): category for category in set(measured.tolist())}
-                given, which = np.unique(
-                    labels(columns.get(name, np.full(len(geometry), ""))), return_inverse=True
-                )
-                columns[name] = np.array([spelling.get(c.casefold(), c) for c in given])[which]
-            elif name not in columns and (is_blank(measured).any() or not np.ptp(measured)):
-                usual = np.nan if is_blank(measured).any() else measured[0]
-                columns[name] = np.full(len(geometry), usual)
-            elif name not in columns:
-                raise InputError(f"no column {name}. Add it; a blank cell there means unknown.")
-            elif is_text(columns[name]):
-                raise InputError(f"column {name} holds text, but the study has numbers there.")
-        return geometry.replace(columns=columns)
-
-    def _derived(self, geometry: Geometry) -> dict[str, Array]:
-        """The study's columns that follow from those given, such as open area from the pitch."""
-        layout, derived = self.layout, {}
-        cells = layout.cells(geometry)
-        values = layout.complete(cells, dict.fromkeys(cells, np.nan))[0]
-        for name in (name for name, spec in layout.inputs.items() if spec.otherwise):
-            sources = layout.sources(self.specimens.geometry, name)
-            for source, column in zip(sources, values[name].T, strict=False):
-                if source and not np.isnan(column).any():
-                    derived[source] = column
-        return derived
+        return conformed(geometry, self.specimens.geometry, self.layout)
 
     def curves(self, geometry: Geometry, frequencies: Array) -> tuple[Array, Array, Array]:
         """α and the ends of its 90 % interval, for a geometry that is complete."""
@@ -145,8 +111,9 @@ class Model(Record):
             curves = curves._replace(margin=margin)
         return within_reach(curves, self.specimens.alpha, self.rig)
 
-    def predict(self, geometry: Geometry, frequencies_hz: ArrayLike | None = None) -> Prediction:
-        geometry = self.complete(geometry)
+    def predict(self, geometry: Any, frequencies_hz: ArrayLike | None = None) -> Prediction:
+        """`geometry` is a file, a DataFrame or a mapping of columns."""
+        geometry = self.complete(read_geometry(geometry))
         self.layout.check(geometry)
         bands = self.specimens.frequencies_hz if frequencies_hz is None else frequencies_hz
         bands = np.atleast_1d(FREQUENCY.read("frequencies_hz", bands))
@@ -156,21 +123,7 @@ class Model(Record):
                 f"{self.name} learns from data alone, and never saw {bands[unseen][0]:g} Hz. "
                 "Ask for measured bands, or use a model with physics."
             )
-        outside = self.outside(geometry)
+        outside = outside_range(geometry, self.specimens.geometry)
         return Prediction(
             geometry.names, bands, *curves, outside, self.name, self.specimens.simulated
         )
-
-    def outside(self, geometry: Geometry) -> list[list[str]]:
-        remarks: list[list[str]] = [[] for _ in range(len(geometry))]
-        for name, given in geometry.columns.items():
-            measured = self.specimens.geometry.columns.get(name, given[:0])
-            measured = measured[~is_blank(measured)]
-            if is_text(given) or not measured.size:
-                beyond, seen = ~np.isin(given, measured) & ~is_blank(given), "never measured"
-            else:
-                beyond = (given < measured.min()) | (given > measured.max())
-                seen = f"measured {measured.min():g} to {measured.max():g}"
-            for row, label in zip(np.flatnonzero(beyond), labels(given[beyond]), strict=True):
-                remarks[row].append(f"{name} = {label} ({seen})")
-        return remarks
