@@ -62,7 +62,7 @@ def test_a_misspelt_setting_is_refused_with_the_choices(tmp_path, file, old, new
 @pytest.mark.parametrize(
     ("override", "choice"),
     [
-        ("model=grn", "grnn_eo"),
+        ("model=mean,grn", "grnn_eo"),
         ("model.phisics=1", "physics"),
         ("sed=1,2", "seed"),
         ("preset=x", "optimizers"),

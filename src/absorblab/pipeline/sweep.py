@@ -16,12 +16,14 @@ from importlib.util import find_spec
 from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
+from unittest.mock import patch
 
 import hydra
 from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
 from hydra.core.global_hydra import GlobalHydra
 from hydra.core.hydra_config import HydraConfig
 from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.plugins.sweeper import Sweeper
 from omegaconf import DictConfig
 
 from absorblab.datasets.study import Dataset, ingest
@@ -92,7 +94,7 @@ class Task:
 
 
 def settings_of(overrides: Sequence[str]) -> list[str]:
-    return [o for o in overrides if not _keys([o]) & {"study", "model", "preset"}]
+    return [o for o in overrides if _key(o) not in ("study", "model", "preset")]
 
 
 def run_job(job: Job, dataset: Dataset, content: str) -> Run:
@@ -124,7 +126,9 @@ def sweep(project: Project, overrides: Sequence[str]) -> tuple[str, list[Outcome
         application: Any = GlobalHydra.instance().hydra  # `hydra.main` would drop the results
         # Only while other processes do the jobs: loading libraries in two threads can deadlock.
         elsewhere = any(re.fullmatch("hydra/launcher=(?!basic).*", o) for o in overrides)
-        with logging_meanwhile(project) if elsewhere else nullcontext():
+        # Hydra would compose every job once more, in turn, to check what `_datasets` has checked.
+        unchecked = patch.object(Sweeper, "validate_batch_is_legal")
+        with unchecked, logging_meanwhile(project) if elsewhere else nullcontext():
             batches = application.multirun("config", task, arguments, with_log_configuration=False)
     outcomes = []
     for job, content, fresh in (returned.return_value for batch in batches for returned in batch):
@@ -160,11 +164,15 @@ def _datasets(project: Project, overrides: Sequence[str]) -> dict[str, Dataset]:
     values = [[job[0] for job in BasicSweeper.split_arguments([o], None)[0]] for o in parsed]
     if (count := math.prod(map(len, values))) > MAX_JOBS:
         raise InputError(f"that is {count:,} jobs; the limit is {MAX_JOBS:,}. Split the sweep.")
-    # The study decides the data, and the model which keys exist. Other axes need only one value.
-    decisive = "[^=]*study" + "|model=" * any(key.startswith("model.") for key in _keys(overrides))
-    studies = [axis if re.match(decisive, axis[0]) else axis[:1] for axis in values]
+    # Each data set is a combination of the study's axes. Any other config group needs each of its
+    # options tried once, and a plain value only its key.
+    first = [axis[0] for axis in values]
+    jobs = list(product(*(axis if "study" in _key(axis[0]) else axis[:1] for axis in values)))
+    for index, axis in enumerate(values):
+        if _key(axis[0]).partition("@")[0] in config.GROUPS:
+            jobs += [(*first[:index], option, *first[index + 1 :]) for option in axis]
     datasets = {}
-    for job in product(*studies):
+    for job in dict.fromkeys(jobs):
         plain = config.resolved(config.composed(project, job), project.params, _keys(job))
         if (key := _source_key(plain)) not in datasets:
             datasets[key] = ingest(study_parts(plain)[1], project.root)
@@ -184,8 +192,12 @@ def _require(extra: str) -> None:
         raise InputError(f"this launcher is an extra. Install it with `pip install '.[{extra}]'`.")
 
 
+def _key(override: str) -> str:
+    return override.partition("=")[0].lstrip("+")
+
+
 def _keys(overrides: Sequence[str]) -> set[str]:
-    return {override.partition("=")[0].lstrip("+") for override in overrides}
+    return set(map(_key, overrides))
 
 
 def _source_key(plain: dict[str, Any]) -> str:
