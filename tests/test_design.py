@@ -2,7 +2,7 @@ import itertools
 
 import numpy as np
 import pytest
-from support import BANDS, assessed, dataset_of, outside, wool_table
+from support import BANDS, ROOT, assessed, dataset_of, outside, wool_table
 
 from absorblab import InputError, simulate
 from absorblab.datasets.table import read_geometry
@@ -199,3 +199,11 @@ def test_a_study_without_a_layout_needs_a_formula_for_its_depth(tmp_path):
     spec = {"objective": MEAN, "max_depth_mm": 60, "depth_mm": "thickness_mm + cavity_mm"}
     row = find_designs(spec, model)["designs"][0]["row"]
     assert row["thickness_mm"] + row["cavity_mm"] <= 60
+
+
+def test_a_full_factorial_study_gets_suggestions_in_between():
+    dataset = dataset_of(ROOT / "data/raw/foam/foams.csv", "porous")
+    model = assessed(dataset, "hybrid", cv=None)[0].model("foams", dataset)
+    for row in suggest(model, 3):
+        assert 3 < row["thickness_mm"] < 10 and row["thickness_mm"] not in (5, 6, 8)
+        assert (row["pore_size_um"], row["density_kg_m3"]) in ((78, 1156), (67, 1017))

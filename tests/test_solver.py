@@ -204,12 +204,12 @@ def test_maas_approximation_stays_near_his_exact_form():
 
 
 def test_the_mended_semi_theoretical_model_peaks_where_it_should():
-    """Case E1 by equivalent area; as printed, the peak is 2e-7."""
+    """Case E1 by equivalent perimeter. With the equations as printed, the peak is 2e-7."""
     layer = {"model": "semi_theoretical"} | HOLES
     peaks = solve(layer, gap(200), at=np.arange(125, 4000.0), air={"temperature_c": 25}).alpha.max()
     r = 4 * 0.83e-2 * np.sqrt(1000) / 0.033 * (0.8 + 0.301) / 0.301
     assert sheet_impedance(layer, 1000).real == pytest.approx(r)
-    assert peaks > 0.5
+    assert peaks == pytest.approx(0.93, abs=0.03)
 
 
 def test_lee_and_kwon_by_hand():

@@ -75,19 +75,19 @@ def _regularity(text: str, separator: str) -> float:
 
 
 def _from_workbook(path: Path) -> Grid:
+    from xml.etree.ElementTree import ParseError
     from zipfile import BadZipFile
 
     from openpyxl import load_workbook
 
+    content, sheets = io.BytesIO(read_bytes(path)), {}
     try:
-        book = load_workbook(io.BytesIO(read_bytes(path)), read_only=True, data_only=True)
-    except (BadZipFile, KeyError, OSError):
+        for sheet in load_workbook(content, read_only=True, data_only=True).worksheets:
+            sheet.reset_dimensions()  # some programs write a wrong size
+            if sheet.sheet_state == "visible":
+                sheets[sheet.title] = _collect(list(map(_shown, row)) for row in sheet.rows)
+    except (BadZipFile, KeyError, OSError, ParseError):
         raise InputError("not an xlsx workbook. Save it again from the spreadsheet.") from None
-    sheets = {}
-    for sheet in book.worksheets:
-        sheet.reset_dimensions()  # some programs write a wrong size
-        if sheet.sheet_state == "visible":
-            sheets[sheet.title] = _collect([_shown(cell) for cell in row] for row in sheet.rows)
     tables = [title for title, rows in sheets.items() if _header_row(rows)[1] and len(rows) > 1]
     if len(tables) > 1:
         raise InputError(f"the sheets {tables} each hold a table. Save the one to read on its own.")

@@ -7,18 +7,14 @@ import numpy as np
 
 from absorblab.arrays import Array
 from absorblab.design.objectives import Objective, Spectra, read_objective
-from absorblab.design.search import Candidates, Progress, Search
+from absorblab.design.search import FRONT_STEPS, Candidates, Progress, Search
 from absorblab.design.space import take
-from absorblab.design.subjects import PhysicalStack, StudySpecimen, Subject
-from absorblab.errors import InputError, at, check_keys
-from absorblab.physics.quantities import Quantity
+from absorblab.design.subjects import Budget, PhysicalStack, StudySpecimen, Subject
+from absorblab.errors import InputError, at
 from absorblab.physics.ratings import rate
-from absorblab.physics.stack import STACK_KEYS
 from absorblab.predictors.hybrid import calibration_of
 from absorblab.predictors.saved import Model
 
-COMMON_KEYS = ("objective", "max_depth_mm", "count", "seed")
-STUDY_KEYS = ("study", "model", "variables", "frequencies_hz", "depth_mm")
 FINALISTS = 300
 FRONT_POINTS = 25
 
@@ -33,24 +29,11 @@ def find_designs(
     If the request cannot be met, `designs` is empty, `message` says why, and `nearest` has the
     closest.
     """
-    if model:  # its columns may stand at the top level, or under `variables`
-        own = (*COMMON_KEYS, *STUDY_KEYS, "columns")
-        loose = {
-            key: spec[key]
-            for key in spec
-            if key not in own and key in model.specimens.geometry.columns
-        }
-        check_keys(set(spec) - set(loose), own)
-        spec = {**spec, "variables": spec.get("variables") or spec.get("columns") or loose}
-    else:
-        check_keys(spec, (*STACK_KEYS, *COMMON_KEYS, "study"))
     subject = StudySpecimen(spec, model) if model else PhysicalStack(spec)
     with at("objective"):
         objective = read_objective(spec.get("objective"), subject.frequencies)
-    limit = Quantity("mm", "mm", 0, 1e6).read_one("max_depth_mm", spec.get("max_depth_mm", 1e6))
-    count = int(Quantity("", "", 1, 50).read_one("count", spec.get("count", 5)))
-    seed = int(Quantity("", "", 0, 2**31).read_one("seed", spec.get("seed", 0)))
-    search = Search(subject, objective, limit if "max_depth_mm" in spec else np.inf, seed)
+    limit, count, seed = Budget.read(spec)
+    search = Search(subject, objective, limit, seed)
     least = search.least_depth()
     if np.isnan(least) and ("max_depth_mm" in spec or objective.thinnest):
         raise InputError("this study has no layout to give a depth. Add `depth_mm: a_mm + b_mm`.")
@@ -73,12 +56,13 @@ def find_designs(
         )
     # The nearest match to a target curve is an answer, even if it is not a close one.
     answered = not least > limit and (met or objective.target is not None)
+    points = FRONT_POINTS if search.exhaustive else FRONT_STEPS + 2  # where it was searched
     return {
         "feasible": not message,
         "message": message,
         "designs": (met or best) if answered else [],
         "nearest": [] if answered else best,
-        "front": _front(subject, objective, candidates),
+        "front": _front(subject, objective, candidates, points),
         "measure": objective.label,
         "frequencies_hz": subject.frequencies.tolist(),
         "target": None if objective.target is None else objective.target.tolist(),
@@ -123,14 +107,16 @@ def _design(subject: Subject, objective: Objective, candidates: Candidates, row:
     return design
 
 
-def _front(subject: Subject, objective: Objective, candidates: Candidates) -> list[Design]:
+def _front(
+    subject: Subject, objective: Objective, candidates: Candidates, points: int
+) -> list[Design]:
     """Designs that nothing thinner beats, from thin to deep."""
     if np.isnan(candidates.depth).any():
         return []
     order = np.lexsort((-candidates.height, candidates.depth))
     rows = order[_records(candidates.height[order])]
-    depths = np.linspace(candidates.depth[rows[0]], candidates.depth[rows[-1]], FRONT_POINTS)
-    rows = rows[np.unique(np.searchsorted(candidates.depth[rows], depths + 1e-9) - 1)]
+    depths = np.linspace(candidates.depth[rows[0]], candidates.depth[rows[-1]], points)
+    rows = rows[np.unique(np.searchsorted(candidates.depth[rows], depths * 1.01) - 1)]
     front = [_design(subject, objective, candidates, row) for row in rows]
     sign = -1 if objective.target is not None else 1
     return [front[i] for i in _records(sign * np.array([design["quality"] for design in front]))]

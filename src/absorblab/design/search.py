@@ -16,7 +16,7 @@ from absorblab.learn.grnn import Objective as Cost
 EXHAUSTIVE = {False: 1_000_000, True: 20_000}  # candidates, by whether the field is diffuse
 RESTARTS = {False: 12, True: 4}
 POPULATION = 40
-FRONT_STEPS = 6
+FRONT_STEPS = 10
 
 Progress = Callable[[int, int], None]
 Minimizer = Callable[[Cost, Array, Array, int, int], Array]

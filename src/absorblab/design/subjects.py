@@ -2,25 +2,41 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from absorblab.arrays import Array
-from absorblab.datasets.codes import encode, numbered
+from absorblab.datasets.codes import encode
 from absorblab.datasets.conforming import outside_range
 from absorblab.datasets.formulas import evaluate
 from absorblab.datasets.headers import read_header
-from absorblab.datasets.specimens import Geometry, is_blank, is_text, labels
+from absorblab.datasets.specimens import Geometry, is_text
 from absorblab.design.objectives import Spectra
-from absorblab.design.space import Choices, Space, Values, Variable, read_variable, take
-from absorblab.errors import InputError, at, not_one_of
+from absorblab.design.space import Space, Values, Variable, read_variable, take
+from absorblab.design.stock import stock_options
+from absorblab.errors import InputError, at, check_keys, not_one_of
 from absorblab.physics.fields import DiffuseField
-from absorblab.physics.quantities import FREQUENCY
-from absorblab.physics.stack import Stack, read_exposure
+from absorblab.physics.quantities import FREQUENCY, Quantity
+from absorblab.physics.stack import STACK_KEYS, Stack, read_exposure
 from absorblab.predictors.saved import Model
 
-LEVELS = 5  # of a free dimension that was measured at only a few values
+COMMON_KEYS = ("objective", "max_depth_mm", "count", "seed")
+STUDY_KEYS = ("study", "model", "variables", "frequencies_hz", "depth_mm")
+
+
+class Budget(NamedTuple):
+    max_depth_mm: float
+    designs: int
+    seed: int
+
+    @classmethod
+    def read(cls, spec: Mapping[str, Any]) -> "Budget":
+        def number(key: str, low: float, high: float, default: float) -> float:
+            return Quantity("", "", low, high).read_one(key, spec.get(key, default))
+
+        limit = number("max_depth_mm", 0, np.inf, np.inf)
+        return cls(limit, int(number("count", 1, 50, 5)), int(number("seed", 0, 2**31, 0)))
 
 
 def _count(values: Values) -> int:
@@ -34,6 +50,7 @@ def _plain(values: Values, row: int) -> dict[str, Any]:
 
 class PhysicalStack:
     def __init__(self, spec: Mapping[str, Any]) -> None:
+        check_keys(spec, (*STACK_KEYS, *COMMON_KEYS, "study"))
         self.exposure = self.rough = read_exposure(spec)
         self.frequencies = self.exposure.frequencies
         self.diffuse = isinstance(self.exposure.field, DiffuseField)
@@ -86,10 +103,13 @@ class StudySpecimen:
         self.diffuse = model.rig.field == "room"
         bands = spec.get("frequencies_hz", model.specimens.frequencies_hz)
         self.frequencies = np.atleast_1d(FREQUENCY.read("frequencies_hz", bands))
-        given = spec.get("variables") or {}
+        own = (*COMMON_KEYS, *STUDY_KEYS, "columns")
+        loose = {k: spec[k] for k in spec if k not in own and k in model.specimens.geometry.columns}
+        check_keys([key for key in spec if key not in loose], own)
+        given = spec.get("variables") or spec.get("columns") or {}
         if not isinstance(given, Mapping):
             raise InputError("`variables` must map the study's columns to values or ranges.")
-        self.space = Space(self._variables(given))
+        self.space = Space(self._variables({**given, **loose}))
         # Fails here, with the cause, if a column is wrong or the model cannot know these bands.
         probe = self.space.sample(64, seed=0)
         if not (buildable := self.buildable(probe)).any():
@@ -151,42 +171,3 @@ class StudySpecimen:
 
 
 Subject = PhysicalStack | StudySpecimen
-
-
-def stock_options(model: Model) -> list[Choices]:
-    """What the lab has shown that it can build.
-
-    Dimensions that the layout marks `free`, such as a cavity, vary on their own within the
-    measured range. The other columns of a layer stay together, as products that exist.
-    """
-    geometry, layout = model.specimens.geometry, model.layout
-    free = {
-        source
-        for name, spec in layout.inputs.items()
-        if spec.free
-        for source in layout.sources(geometry, name)
-    }
-    options, products = [], dict[int, list[str]]()
-    for name, column in geometry.columns.items():
-        if layout.layers and name not in free:
-            products.setdefault(layout.layer_of(name), []).append(name)
-        elif not is_blank(column).all():
-            values = np.unique(column[~is_blank(column)])
-            if not is_text(column) and not 4 <= len(values) <= 12:
-                steps = np.linspace(values[0], values[-1], LEVELS if len(values) < 4 else 12)
-                inner = [float(f"{step:.2g}") for step in steps[1:-1]]
-                values = np.unique(np.clip([values[0], *inner, values[-1]], values[0], values[-1]))
-            options.append(Choices({name: values}))
-    if model.catalogue:
-        parts = model.catalogue.parts
-        supplied = {numbered(column, layer) for layer in products for column in parts.columns}
-        options = [choices for choices in options if not supplied & set(choices.options)]
-        options = [Choices({f"part_{n}": parts.names}) for n in products if n] + options
-        products = {
-            layer: [n for n in names if n not in supplied] for layer, names in products.items()
-        }
-    for names in filter(None, products.values()):
-        builds = np.transpose([labels(geometry.columns[name]) for name in names])
-        rows = np.unique(builds, axis=0, return_index=True)[1]
-        options.append(Choices({name: geometry.columns[name][rows] for name in names}))
-    return options

@@ -8,7 +8,7 @@ import numpy as np
 from absorblab.arrays import Array, evenly
 from absorblab.datasets.specimens import Geometry, labels
 from absorblab.design.space import Values, take
-from absorblab.design.subjects import StudySpecimen
+from absorblab.design.subjects import Budget, StudySpecimen
 from absorblab.errors import InputError
 from absorblab.predictors.hybrid import T_90, Corrected
 from absorblab.predictors.saved import Model
@@ -60,15 +60,15 @@ def suggest(
     if goal not in ("uncertainty", "best") or not 1 <= count <= 100:
         raise InputError("the goal must be uncertainty or best, and the count from 1 to 100.")
     spec = spec or {}
-    subject = StudySpecimen(spec, model)
+    subject, budget = StudySpecimen(spec, model), Budget.read(spec)
     if candidates is None:
         values = subject.space.sample(
-            SCREENED[subject.diffuse] if goal == "best" else POOL, spec.get("seed", 0)
+            SCREENED[subject.diffuse] if goal == "best" else POOL, budget.seed
         )
     else:
         model.layout.check(model.complete(candidates))
         values = dict(candidates.columns)
-    values = take(values, _unmeasured(subject, values, spec.get("max_depth_mm", np.inf)))
+    values = take(values, _unmeasured(subject, values, budget.max_depth_mm))
     if not len(next(iter(values.values()))):
         raise InputError(
             "every candidate is measured already, or too deep. Offer more with --spec."

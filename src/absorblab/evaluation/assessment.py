@@ -163,4 +163,4 @@ def _conformal(band: Array, everywhere: Array) -> float:
         ranked = np.sort(misses[~np.isnan(misses)])
         if len(ranked) >= 9:
             return float(ranked[int(np.ceil(0.9 * (len(ranked) + 1))) - 1])
-    return np.nan
+    return 1.0  # too few to say anything

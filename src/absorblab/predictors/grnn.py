@@ -7,6 +7,7 @@ from pydantic import PositiveFloat
 
 from absorblab.arrays import Array, evenly
 from absorblab.datasets.specimens import Geometry
+from absorblab.errors import CannotFit
 from absorblab.learn import grnn
 from absorblab.learn.optimizers import AnyOptimizer
 from absorblab.predictors.base import Curves, Predictor, Recipe, Training
@@ -87,6 +88,8 @@ def tuning_objective(training: Training, patterns: int = 2000) -> grnn.Objective
     if training.peek is not None:
         queries, answers = training.scaling.transform(training.peek.geometry), training.peek.alpha
         asked = np.flatnonzero(training.peek.measured[:, bands].any(axis=1))
+        if not asked.size:
+            raise CannotFit("no held-out band was trained on")
         asked = asked[evenly(len(asked), 128)]
         return grnn.spread_objective(x, alpha, queries[asked], answers[asked][:, bands])
     groups, asked = training.tuning_groups[rows], evenly(len(rows), 128)

@@ -16,7 +16,9 @@ def design_figure(result: dict[str, Any]) -> Figure:
     title += " (SIMULATED data)" if result.get("data") == "simulated" else ""
     figure, axes = panels(1 + bool(front), 2, title, (5.6, 3.9))
     frequencies = np.array(result["frequencies_hz"])
-    names = [f"{n}. {design.get('row', {}).get('code', '')}" for n, design in enumerate(designs, 1)]
+    names = [
+        f"design {n} {design.get('row', {}).get('code', '')}" for n, design in enumerate(designs, 1)
+    ]
     interval = [
         np.array([designs[0][end]]) for end in ("lower_90", "upper_90") if end in designs[0]
     ]
