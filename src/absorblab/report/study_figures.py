@@ -83,6 +83,10 @@ def _convergence(axes: Axes, history: Array, label: str) -> None:
     axes.set_xscale("log")
     axes.minorticks_off()
     axes.set_xticks([1, 10, 100], ["1", "10", "100"])
+    low, high = axes.dataLim.intervaly  # a search that starts at its optimum should look flat
+    span = max(high - low, 4e-4)
+    axes.set_ylim(low - 0.1 * span, low + 1.1 * span)
+    axes.locator_params(axis="y", nbins=5)
     axes.ticklabel_format(axis="y", useOffset=False)
     axes.set(xlabel="Iteration")
 
@@ -239,6 +243,7 @@ def run_figure(study: str, dataset: Dataset, assessment: Assessment) -> Figure:
     _measured(grid[1], specimens, typical)
     _predicted(grid[1], specimens.frequencies_hz, held_out, typical, name)
     grid[1].set_title(f"Median specimen: {specimens.geometry.names[typical]:.20}")
+    legend(figure, grid[1])
     if len(history):
         _convergence(grid[2], np.asarray(history), name)
         grid[2].set_title("Best RMSE so far")
