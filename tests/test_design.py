@@ -207,3 +207,8 @@ def test_a_full_factorial_study_gets_suggestions_in_between():
     for row in suggest(model, 3):
         assert 3 < row["thickness_mm"] < 10 and row["thickness_mm"] not in (5, 6, 8)
         assert (row["pore_size_um"], row["density_kg_m3"]) in ((78, 1156), (67, 1017))
+
+
+def test_the_front_may_start_at_no_depth():
+    result = search(WOOL | {"thickness_mm": {"choices": [0, 20, 40]}})
+    assert [design["depth_mm"] for design in result["front"]] == [0, 20, 40]

@@ -100,3 +100,8 @@ def test_real_reverberation_times_reduce():
     assert len(alpha) == 21 and alpha[500] == pytest.approx(
         55.3 * 196 / 343 * (1 / 2.6 - 1 / 9.1) / 10.8
     )
+
+
+def test_low_lines_with_three_decimals_are_not_thousands(tmp_path):
+    (tmp_path / "a.csv").write_text("frequency_hz,alpha\n12.500,0.1\n15.625,0.2\n500.000,0.3\n")
+    assert Tube().reduce(tmp_path / "a.csv").frequencies_hz.tolist() == [12.5, 15.625, 500]

@@ -244,3 +244,10 @@ def test_a_layouts_formulas_are_arithmetic_and_nothing_else(formula, message):
                 "layers": [{"model": "air", "thickness_mm": formula}],
             }
         )
+
+
+def test_a_first_column_of_distinct_words_names_only_measured_specimens(file):
+    measured = read_table(file(CLEAN.replace("specimen", "Bezeichnung"))).specimens.geometry
+    assert measured.names.tolist() == ["007", "NA", "c", "d"]
+    new = read_table(file("finish,cavity_mm\nmatt,10\ngloss,10\nraw,10\nfelt,10\n")).specimens
+    assert new.geometry.columns["finish"].tolist() == ["matt", "gloss", "raw", "felt"]

@@ -114,7 +114,9 @@ def _check_headers(grid: Grid) -> None:
         grid.headers[0] = read_header(role)
     first = grid.columns[0]
     unique_words = len(set(first)) == len(first) > 3 and not looks_numeric(first)
-    unnamed = grid.headers[0].role == "descriptor" and not grid.having("specimen")
+    # In a table of new specimens, with no α, such a column is a category that a model needs.
+    measured = bool(grid.having("band"))
+    unnamed = measured and grid.headers[0].role == "descriptor" and not grid.having("specimen")
     if (
         unnamed
         and unique_words
@@ -242,8 +244,9 @@ def _descriptors(grid: Grid) -> dict[str, Array]:
 def read_frequencies(grid: Grid) -> Array:
     column = grid.having("frequency")[0]
     cells, header = grid.columns[column], grid.headers[column]
-    if header.factor == 1:  # bands may be spelt here as in a header: 1k, 1.25 kHz, 1,250
-        bands = {cell: read_header(cell).frequency for cell in set(cells) if cell[:1].isdigit()}
+    if header.factor == 1:  # bands may be spelt here as in a header: 1k, 1.25 kHz
+        spelt = (read_header(cell) for cell in set(cells) if cell[:1].isdigit())
+        bands = {band.text: band.frequency for band in spelt if not band.plain_number}
         grid.columns[column] = [f"{bands[c]:.4f}" if bands.get(c) else c for c in cells]
     frequencies = read_numbers(grid, column)
     _check_range(grid, column, ~(frequencies >= 0), "is not a frequency. Give one in Hz.")

@@ -116,7 +116,7 @@ def _front(
     order = np.lexsort((-candidates.height, candidates.depth))
     rows = order[_records(candidates.height[order])]
     depths = np.linspace(candidates.depth[rows[0]], candidates.depth[rows[-1]], points)
-    rows = rows[np.unique(np.searchsorted(candidates.depth[rows], depths * 1.01) - 1)]
+    rows = rows[np.unique(np.searchsorted(candidates.depth[rows], depths * 1.01, "right") - 1)]
     front = [_design(subject, objective, candidates, row) for row in rows]
     sign = -1 if objective.target is not None else 1
     return [front[i] for i in _records(sign * np.array([design["quality"] for design in front]))]
