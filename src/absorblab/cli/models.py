@@ -196,7 +196,6 @@ def suggest(
         if f"next_{n}" not in taken and not Path(f"{study}_next_{n}.csv").exists()
     )
     rows = [{"specimen": f"next_{batch}_{number}"} | row for number, row in enumerate(rows, 1)]
-    columns = {key: [row.get(key) for row in rows] for key in rows[0]}
     sheet = by_column(
         {k: v for k, v in row.items() if k not in ("predicted", "margin")} for row in rows
     )
@@ -208,6 +207,6 @@ def suggest(
     if as_json:
         output.show_json({"sheet": str(out), "suggestions": rows})
     else:
-        output.show_table(columns, ".4g")
+        output.show_table(by_column(rows), ".4g")
         say("`predicted` is the mean α, and `margin` half of its 90 % interval.")
     remark(f"Wrote {out}. Fill it in, put it in data/raw/{study}/added/, and run `dvc repro`.")

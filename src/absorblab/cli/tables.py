@@ -28,6 +28,7 @@ def inspect(
     """Show a table as it was understood, and flag suspect curves."""
     import numpy as np
 
+    from absorblab.arrays import evenly
     from absorblab.datasets.export import canonical
     from absorblab.datasets.screening import gaps, suspect_curves
     from absorblab.datasets.specimens import is_blank, is_text
@@ -52,8 +53,7 @@ def inspect(
             else:
                 say(f"  {name}: " + (f"{known[0]:g} to {known[-1]:g}" if known.size else "blank"))
         say()
-        shown = np.linspace(0, len(bands) - 1, min(len(bands), 6)).round().astype(int)
-        output.show_table(canonical(specimens.in_bands(shown)), "g")
+        output.show_table(canonical(specimens.in_bands(evenly(len(bands), 6))), "g")
         say()
     report = remark if as_csv else say
     for line in (notes + gaps(specimens))[:40]:

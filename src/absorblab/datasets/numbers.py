@@ -36,7 +36,7 @@ def read_numbers(grid: Grid, column: int) -> Array:
         numbers = np.array([cell or "nan" for cell in cells], float)
         plain = not np.isinf(numbers).any() and "_" not in "".join(cells)
         if plain and (grid.separator == "," or not any(map(_TWO_WAYS.fullmatch, cells))):
-            return _scaled(numbers, header.factor)
+            return numbers if header.factor == 1 else _rounded(numbers * header.factor)
     distinct = dict.fromkeys(cells, np.nan)
     mark = _decimal_mark(grid, column) if any(map(_TWO_WAYS.match, distinct)) else ""
     for cell in distinct:
@@ -46,14 +46,12 @@ def read_numbers(grid: Grid, column: int) -> Array:
                 distinct[cell] = number * _factor(unit, header.unit, header.factor)
             except ValueError as problem:
                 raise grid.fault(cells.index(cell), column, f"{cell!r} {problem}") from None
-    return _scaled(np.array([distinct[cell] for cell in cells]), 1.0, tidy=True)
+    return _rounded(np.array([distinct[cell] for cell in cells]))
 
 
-def _scaled(numbers: Array, factor: float, tidy: bool = False) -> Array:
-    """Rounded after a change of unit, so that 1.1 cm is the same number as 11 mm."""
-    if factor == 1 and not tidy:
-        return numbers
-    return np.array([f"{number:.14g}" for number in (numbers * factor).tolist()], float)
+def _rounded(numbers: Array) -> Array:
+    """After a change of unit, so that 1.1 cm is the same number as 11 mm."""
+    return np.array([f"{number:.14g}" for number in numbers.tolist()], float)
 
 
 def _decimal_mark(grid: Grid, column: int) -> str:

@@ -1,5 +1,6 @@
 """Specimens as arrays: what they are made of, and what was measured on them."""
 
+from collections.abc import Iterable
 from typing import Any, Self
 
 import numpy as np
@@ -23,6 +24,11 @@ def labels(column: Array) -> Array:
         return column
     values, which = np.unique(column, return_inverse=True)
     return np.array(["" if np.isnan(value) else f"{value:.12g}" for value in values], str)[which]
+
+
+def builds(columns: Iterable[Array]) -> list[str]:
+    """A key for each row, equal where all of its cells are."""
+    return ["|".join(row) for row in zip(*map(labels, columns), strict=True)]
 
 
 class Geometry(Record):

@@ -13,7 +13,7 @@ from absorblab.datasets.headers import read_header
 from absorblab.datasets.layout import Layout
 from absorblab.datasets.readings import Readings, side_by_side
 from absorblab.datasets.screening import gaps, suspect_curves
-from absorblab.datasets.specimens import Geometry, Specimens, is_blank, joined, labels
+from absorblab.datasets.specimens import Geometry, Specimens, builds, is_blank, joined, labels
 from absorblab.datasets.table import read_table
 from absorblab.errors import InputError, at, check_keys, not_one_of
 from absorblab.files import digest_of, tables_in
@@ -128,8 +128,8 @@ def group_numbers(geometry: Geometry, group: str | None) -> Array:
     columns = list(geometry.columns.values())
     if not columns:
         raise InputError("nothing describes the specimens. Add columns such as `thickness_mm`.")
-    build = ["|".join(row) for row in zip(*map(labels, columns), strict=True)]
-    keys = [geometry.names, np.where(np.any(list(map(is_blank, columns)), axis=0), "", build)]
+    incomplete = np.any(list(map(is_blank, columns)), axis=0)
+    keys = [geometry.names, np.where(incomplete, "", builds(columns))]
     if group and (name := read_header(group).name) != "specimen":
         if name not in geometry.columns:
             raise not_one_of("group column", group, geometry.columns)

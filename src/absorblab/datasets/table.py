@@ -33,7 +33,7 @@ class Table(NamedTuple):
 def read_table(path: Path | str) -> Table:
     """Read a CSV, TSV or xlsx file with a row or a column per specimen, or in long form."""
     with at(path):
-        return from_grid(read_grid(Path(path)), Path(path).stem)
+        return _from_grid(read_grid(Path(path)), Path(path).stem)
 
 
 def read_geometry(given: Any) -> Geometry:
@@ -61,7 +61,7 @@ def read_geometry(given: Any) -> Geometry:
     return _from_wide(grid).geometry
 
 
-def from_grid(grid: Grid, title: str = "specimen") -> Table:
+def _from_grid(grid: Grid, title: str) -> Table:
     long = grid.having("frequency") and grid.having("alpha")
     if not long and _has_bands_down_the_side(grid):
         grid = _transposed(grid)

@@ -34,7 +34,7 @@ def find_designs(
         objective = read_objective(spec.get("objective"), subject.frequencies)
     limit, count, seed = Budget.read(spec)
     search = Search(subject, objective, limit, seed)
-    least = search.least_depth()
+    least = search.least_depth
     if np.isnan(least) and ("max_depth_mm" in spec or objective.thinnest):
         raise InputError("this study has no layout to give a depth. Add `depth_mm: a_mm + b_mm`.")
 

@@ -79,6 +79,7 @@ class Search:
         columns = {name: np.concatenate([part[name] for part in values]) for name in values[0]}
         return Candidates(columns, np.concatenate(depth), np.concatenate(height))
 
+    @cached_property
     def least_depth(self) -> float:
         """Depth adds up over the variables, so each can be made thinnest in turn."""
         space = self.subject.space
@@ -106,7 +107,7 @@ class Search:
 
         if self.scored and self._deepening:
             deepest = max(part.depth.max() for part in self.scored)
-            limits = np.linspace(self.least_depth(), deepest, FRONT_STEPS + 2)[1:-1].round(1)
+            limits = np.linspace(self.least_depth, deepest, FRONT_STEPS + 2)[1:-1].round(1)
             for step, limit in enumerate(limits, 1):
                 cost = partial(self._cost, replace(self.objective, thinnest=False), limit)
                 self.minimizer(cost, low, high, iterations // 2, self.seed)

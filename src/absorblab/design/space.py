@@ -43,7 +43,7 @@ class Choices:
     options: Values
 
     def __len__(self) -> int:
-        return len(next(iter(self.options.values())))
+        return count_of(self.options)
 
     def decode(self, unit: Array) -> Values:
         index = np.minimum(unit * len(self), len(self) - 1).astype(int)
@@ -115,7 +115,7 @@ class Space:
 
     def differs(self, values: Values, row: int) -> Array:
         """Which candidates are another design than `row`, not just a slight change of it."""
-        far = np.zeros(len(next(iter(values.values()))), bool)
+        far = np.zeros(count_of(values), bool)
         spans = {v.name: v for v in self.ranges}
         for name, column in values.items():
             if span := spans.get(name):
@@ -126,6 +126,10 @@ class Space:
             elif column[row] == column[row]:  # not a blank
                 far |= column != column[row]
         return far
+
+
+def count_of(values: Values) -> int:
+    return len(next(iter(values.values())))
 
 
 def take(values: Values, rows: Any) -> Values:

@@ -13,7 +13,7 @@ from absorblab.datasets.formulas import evaluate
 from absorblab.datasets.headers import read_header
 from absorblab.datasets.specimens import Geometry, is_text
 from absorblab.design.objectives import Spectra
-from absorblab.design.space import Space, Values, Variable, read_variable, take
+from absorblab.design.space import Space, Values, Variable, count_of, read_variable, take
 from absorblab.design.stock import stock_options
 from absorblab.errors import InputError, at, check_keys, not_one_of
 from absorblab.physics.fields import DiffuseField
@@ -37,10 +37,6 @@ class Budget(NamedTuple):
 
         limit = number("max_depth_mm", 0, np.inf, np.inf)
         return cls(limit, int(number("count", 1, 50, 5)), int(number("seed", 0, 2**31, 0)))
-
-
-def _count(values: Values) -> int:
-    return len(next(iter(values.values())))
 
 
 def _plain(values: Values, row: int) -> dict[str, Any]:
@@ -82,10 +78,10 @@ class PhysicalStack:
 
     def depth(self, values: Values) -> Array:
         thicknesses = (layer.get("thickness_mm", 0) for layer in self._layers(values))
-        return sum(thicknesses, np.zeros(_count(values))).round(9)
+        return sum(thicknesses, np.zeros(count_of(values))).round(9)
 
     def buildable(self, values: Values) -> Array:
-        return np.ones(_count(values), bool)
+        return np.ones(count_of(values), bool)
 
     def spectra(self, values: Values, exact: bool = False) -> Spectra:
         stack = Stack.from_layers(self._layers(values))
@@ -137,7 +133,7 @@ class StudySpecimen:
 
     def geometry(self, values: Values) -> Geometry:
         return self.model.complete(
-            Geometry(names=np.full(_count(values), "design"), columns=values)
+            Geometry(names=np.full(count_of(values), "design"), columns=values)
         )
 
     def depth_of(self, geometry: Geometry) -> Array:

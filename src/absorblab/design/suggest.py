@@ -6,8 +6,8 @@ from typing import Any, Literal
 import numpy as np
 
 from absorblab.arrays import Array, evenly
-from absorblab.datasets.specimens import Geometry, labels
-from absorblab.design.space import Values, take
+from absorblab.datasets.specimens import Geometry, builds
+from absorblab.design.space import Values, count_of, take
 from absorblab.design.subjects import Budget, StudySpecimen
 from absorblab.errors import InputError
 from absorblab.predictors.hybrid import T_90, Corrected
@@ -69,7 +69,7 @@ def suggest(
         model.layout.check(model.complete(candidates))
         values = dict(candidates.columns)
     values = take(values, _unmeasured(subject, values, budget.max_depth_mm))
-    if not len(next(iter(values.values()))):
+    if not count_of(values):
         raise InputError(
             "every candidate is measured already, or too deep. Offer more with --spec."
         )
@@ -95,10 +95,7 @@ def suggest(
 def _unmeasured(subject: StudySpecimen, values: Values, max_depth: float) -> Array:
     """The rows that are buildable and new, each once."""
     measured, geometry = subject.model.specimens.geometry, subject.geometry(values)
-    builds = [
-        np.r_[labels(column), labels(geometry.columns[name])]
-        for name, column in measured.columns.items()
-    ]
-    first = np.unique(["|".join(row) for row in zip(*builds, strict=True)], return_index=True)[1]
+    keys = builds(measured.columns.values()) + builds(geometry.columns[n] for n in measured.columns)
+    first = np.unique(keys, return_index=True)[1]
     new = np.sort(first[first >= len(measured)]) - len(measured)
     return new[(subject.buildable(values) & ~(subject.depth(values) > max_depth))[new]]

@@ -33,12 +33,12 @@ class Published(Record):
 def spread_curves(dataset: Dataset, folds: Folds) -> dict[str, list[float]]:
     """A GRNN's error against its spread: as tuning sees it, and on the held-out specimens."""
     fold = next((fold for fold in folds.folds if fold.protocol == "holdout"), None)
+    if fold is None:
+        return {}
     spreads = np.geomspace(0.05, 50, 80)
     curves = {"spread": spreads.tolist()}
     for name, protocol in (("training", "holdout"), ("held_out", "paper")):
         try:
-            if fold is None:
-                return {}
             objective = tuning_objective(training_set(dataset, fold.replace(protocol=protocol)))
         except InputError:  # too few specimens to leave one out
             return {}

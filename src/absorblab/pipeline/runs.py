@@ -12,8 +12,17 @@ from absorblab.files import digest
 from absorblab.pipeline.job import Job
 from absorblab.records import Record
 
-METRICS = ("rmse", "rmse_min", "rmse_max", "train_rmse", "absolute_error", "relative_error")
-METRICS += ("coverage_90", "width_90", "mean_curve_rmse")  # type: ignore[assignment]
+METRICS = (
+    "rmse",
+    "rmse_min",
+    "rmse_max",
+    "train_rmse",
+    "absolute_error",
+    "relative_error",
+    "coverage_90",
+    "width_90",
+    "mean_curve_rmse",
+)
 
 
 class Run(Record):
@@ -43,11 +52,8 @@ def model_run(
     assert assessment.predictor
     metrics |= {f"fitted_{name}": value for name, value in assessment.predictor.findings().items()}
     curves = {"convergence": getattr(assessment.predictor, "convergence", [])}
-    curves |= {
-        f"{name}_convergence": held.convergence
-        for name, held in assessment.held_out.items()
-        if name == "paper"
-    }
+    if "paper" in assessment.held_out:
+        curves["paper_convergence"] = assessment.held_out["paper"].convergence
     data = provenance(dataset, assessment)
     config = job.model_dump(mode="json")
     return Run(

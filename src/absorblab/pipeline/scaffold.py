@@ -80,7 +80,7 @@ class NewStudy:
 
 
 def create_project(folder: Path, study: NewStudy | None = None) -> Dataset | None:
-    """Built beside `folder` and moved in when complete, so that a failure leaves nothing."""
+    """Built in a scratch folder and copied when complete, so that wrong input leaves nothing."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(
             f"{folder} exists and is not empty, and nothing is overwritten. Choose a new folder, "

@@ -145,10 +145,9 @@ class Store:
     def _follow_move(self, connection: sqlite3.Connection) -> None:
         """MLflow stores absolute paths, so point them at where the project is now."""
         stored = connection.execute("SELECT artifact_location FROM experiments").fetchall()
-        for old in {
-            path for (path,) in stored if path.startswith("file:") and path.endswith("/mlruns")
-        }:
-            for table, column in _LOCATIONS.items() if old != self.artifacts else ():
+        ours = {path for (path,) in stored if path.startswith("file:") and path.endswith("/mlruns")}
+        for old in ours - {self.artifacts}:
+            for table, column in _LOCATIONS.items():
                 connection.execute(
                     f"UPDATE {table} SET {column} = :new || substr({column}, length(:old) + 1) "
                     f"WHERE substr({column}, 1, length(:old)) = :old",

@@ -8,7 +8,7 @@ from absorblab.arrays import Array, evenly
 from absorblab.datasets.specimens import Specimens
 from absorblab.datasets.study import Dataset
 from absorblab.evaluation.assessment import Assessment, HeldOut
-from absorblab.evaluation.leaderboard import BASELINE
+from absorblab.evaluation.leaderboard import BASELINE, PROTOCOLS
 from absorblab.evaluation.metrics import by_specimen, errors_by
 from absorblab.evaluation.results import Results
 from absorblab.report.figures import (
@@ -228,7 +228,7 @@ def conventional(results: Results) -> Figure | None:
 @styled
 def run_figure(study: str, dataset: Dataset, assessment: Assessment) -> Figure:
     """One model at a glance."""
-    protocol = next(name for name in ("cv", "holdout", "paper") if name in assessment.held_out)
+    protocol = next(name for name in PROTOCOLS if name in assessment.held_out)
     held_out, specimens, name = (
         assessment.held_out[protocol],
         dataset.specimens,
